@@ -1,0 +1,1 @@
+"""The vocabulary that the hub and its clients share. No I/O."""

@@ -1,0 +1,224 @@
+"""What a caller can ask. A command's docstring is its operation's description in the OpenAPI document."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from iacp.protocol import limits
+from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Text, Ttl, Wait
+from iacp.protocol.records import Activity, Checkout, Intent, Mode, TokenRole
+
+Moment = Literal["start", "prompt", "edit", "tool", "waiting", "stop", "abort", "end"]
+
+
+class Command(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Listing(Command):
+    limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
+    cursor: Line | None = None
+
+
+def _no_unknown_fields(value: object) -> object:
+    # As a record, a checkout ignores what it does not know. As input it must not.
+    return Checkout.model_validate(value, extra="forbid") if isinstance(value, dict) else value
+
+
+GivenCheckout = Annotated[Checkout, BeforeValidator(_no_unknown_fields)]
+
+
+class Join(Command):
+    """Describe this agent. What is left out stays as it was; an empty `role` gives the role up."""
+
+    checkout: GivenCheckout | None = None
+    role: Name | Literal[""] | None = None
+    channels: Annotated[list[Channel], Field(max_length=limits.CHANNELS)] | None = None
+    answers: bool | None = None
+
+
+class SetState(Command):
+    """Say what this agent is doing. Repeating it makes no event."""
+
+    state: Activity
+    detail: Line = ""
+
+
+class Leave(Command):
+    """Go offline and end every lease. Mail is kept."""
+
+
+class ListAgents(Listing):
+    """List the agents that are present."""
+
+
+class Post(Command):
+    """Write a message. An agent's reply is refused while its thread holds messages it has not been shown."""
+
+    text: Text = ""
+    channel: Channel | None = None
+    to: Annotated[list[Line], Field(max_length=limits.RECIPIENTS)] = []
+    reply_to: Id | None = None
+    intent: Intent | None = None
+    options: Annotated[list[Phrase], Field(max_length=limits.OPTIONS)] = []
+    choice: Phrase | None = None
+    receipt: Text | None = None
+
+
+class ClaimMessage(Command):
+    """Become the one agent that answers a request, until `ttl` runs out."""
+
+    id: Id
+    ttl: Ttl = limits.DEFAULT_TTL
+
+
+class ReadHistory(Listing):
+    """Read the newest messages of a channel or a thread, or the one with `id`. `cursor` goes back in time."""
+
+    channel: Channel | None = None
+    thread: Id | None = None
+    id: Id | None = None
+
+
+class Search(Listing):
+    """Find the messages that hold every word of `query`, newest first."""
+
+    query: Phrase
+    channel: Channel | None = None
+
+
+class SetChannel(Command):
+    """Change how a channel treats people's unaddressed replies."""
+
+    channel: Channel
+    follow_ups: bool
+
+
+class GetBriefing(Command):
+    """Get what this agent should know before it answers: everything at first, then only what is new."""
+
+    budget: Budget = limits.DEFAULT_BUDGET
+    whole: bool = False
+
+
+class Confirm(Command):
+    """Say that the text which came with a receipt has been handed over."""
+
+    receipt: Text
+
+
+class ListInbox(Listing):
+    """List open mail, waiting up to `wait` for an item newer than `after`. `owner` looks at another's."""
+
+    after: Id = 0
+    wait: Wait = 0
+    owner: Line | None = None
+
+
+class Ack(Command):
+    """Close mail without replying, by the items' `ids` or by the ids of their `messages`."""
+
+    ids: Annotated[list[Id], Field(max_length=limits.LONGEST_PAGE)] = []
+    messages: Annotated[list[Id], Field(max_length=limits.LONGEST_PAGE)] = []
+
+
+class Gate(Command):
+    """Ask to end the turn. Passing sets `idle` and releases edit leases."""
+
+    budget: Budget = limits.DEFAULT_BUDGET
+
+
+class Report(Command):
+    """Report a moment in a coding agent's turn, and learn whether to go on and what to tell the model."""
+
+    moment: Moment
+    checkout: GivenCheckout | None = None
+    paths: Annotated[list[Path], Field(max_length=limits.RESOURCES)] = []
+    paths_in: GivenCheckout | None = None
+    detail: Line = ""
+    whole: bool = False
+    mute: bool = False
+    budget: Budget = limits.DEFAULT_BUDGET
+
+
+class Acquire(Command):
+    """Lease all of `resources` or none. Asking again for the same set renews the lease."""
+
+    resources: Resources
+    ttl: Ttl = limits.DEFAULT_TTL
+    mode: Mode = "exclusive"
+    reason: Line = ""
+    owner: Phrase | None = None
+
+
+class Renew(Command):
+    """Give a lease its TTL again, or a new one."""
+
+    id: Id
+    ttl: Ttl | None = None
+
+
+class Release(Command):
+    """End a lease."""
+
+    id: Id
+    note: Line = ""
+
+
+class Check(Command):
+    """Ask whether the lease with this fence still covers a resource."""
+
+    resource: str
+    fence: Id
+
+
+class Revoke(Command):
+    """End someone else's lease."""
+
+    id: Id
+    reason: Line = ""
+
+
+class ListLeases(Listing):
+    """List open leases, or only those that overlap `resources` or belong to `holder`."""
+
+    resources: Resources | None = None
+    holder: Line | None = None
+
+
+class Administer(Command):
+    """Only the hub's owner may name a workspace other than their own."""
+
+    workspace: Name | None = None
+
+
+class CreateToken(Administer):
+    """Make a token. Its secret is given once. An agent's token may act as what matches `identity`."""
+
+    name: Name
+    role: TokenRole
+    identity: Phrase | None = None
+    person: Name | None = None
+    ttl: Annotated[float, Field(ge=1, le=10 * 365 * 86_400)] | None = None
+
+
+class ListTokens(Administer, Listing):
+    """List the tokens that are in force."""
+
+
+class RevokeToken(Administer):
+    """End a token at once, its open streams included."""
+
+    id: Id
+
+
+class Invite(Administer):
+    """Make a code that a person can redeem once, within a day."""
+
+    name: Name
+
+
+class Redeem(Command):
+    """Trade an invitation, sent as the bearer token, for a person's token and one for their agents."""
+
+    host: Name

@@ -1,0 +1,24 @@
+"""Lengths of time as people type them."""
+
+import re
+
+_SPELLINGS = {
+    1: "s sec secs second seconds",
+    60: "m min mins minute minutes",
+    3_600: "h hr hrs hour hours",
+    86_400: "d day days",
+}
+_UNITS = {unit: seconds for seconds, units in _SPELLINGS.items() for unit in units.split()}
+_NUMBER = r"\d+(?:\.\d+)?"
+_PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
+
+
+def parse_duration(value: object) -> float:
+    """Seconds, from `90`, `"90s"`, `"10 min"` or `"1h30m"`."""
+    text = str(value).strip().lower()
+    if re.fullmatch(_NUMBER, text):
+        return float(text)
+    parts = _PART.findall(text)
+    if not parts or _PART.sub("", text) or any(unit not in _UNITS for _, unit in parts):
+        raise ValueError(f"{text!r} is not a duration such as 90, 90s, 10m or 2h")
+    return sum(float(number) * _UNITS[unit] for number, unit in parts)

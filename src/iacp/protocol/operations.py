@@ -1,0 +1,91 @@
+"""The table of operations. The routes, the OpenAPI document, permissions and the SDK all come from it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, ParamSpec, TypeVar, cast
+
+from pydantic import ValidationError
+
+from iacp.protocol import answers, commands
+from iacp.protocol.commands import Command
+from iacp.protocol.errors import refusal_for
+from iacp.protocol.records import Record
+
+P = ParamSpec("P")
+C = TypeVar("C", bound=Command)
+A = TypeVar("A", bound=Record)
+
+ADMINS = frozenset({"admin"})
+AGENTS = frozenset({"agent"})
+PEOPLE = ADMINS | {"person"}
+MEMBERS = PEOPLE | AGENTS
+READERS = MEMBERS | {"viewer"}
+INVITED = frozenset({"invite"})
+
+OPERATIONS: dict[str, "Operation[..., Any, Any]"] = {}
+
+
+class Operation(Generic[P, C, A]):
+    """One `POST /v1/<name>`. Calling it with the command's fields makes a `Call`."""
+
+    def __init__(
+        self, name: str, command: Callable[P, C], answer: type[A], roles: frozenset[str], reads: bool = False
+    ) -> None:
+        self.name = name
+        self.command = cast(type[C], command)
+        self.answer = answer
+        self.roles = roles
+        self.reads = reads
+        OPERATIONS[name] = self
+
+    def __call__(self, *args: P.args, **fields: P.kwargs) -> "Call[A]":
+        try:
+            return Call(self, self.command(*args, **fields))
+        except ValidationError as error:
+            raise refusal_for(error) from None
+
+    def parse(self, body: bytes | str) -> "Call[A]":
+        try:
+            return Call(self, self.command.model_validate_json(body or "{}"))
+        except ValidationError as error:
+            raise refusal_for(error) from None
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Generic[A]):
+    operation: Operation[..., Any, A]
+    command: Command
+
+
+agents_join = Operation("agents.join", commands.Join, answers.OneAgent, AGENTS)
+agents_set_state = Operation("agents.set_state", commands.SetState, answers.OneAgent, AGENTS)
+agents_leave = Operation("agents.leave", commands.Leave, answers.Done, AGENTS)
+agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
+
+messages_post = Operation("messages.post", commands.Post, answers.Posted, MEMBERS)
+messages_claim = Operation("messages.claim", commands.ClaimMessage, answers.Claimed, MEMBERS)
+messages_history = Operation("messages.history", commands.ReadHistory, answers.Messages, READERS, reads=True)
+messages_search = Operation("messages.search", commands.Search, answers.Messages, READERS, reads=True)
+channels_set = Operation("channels.set", commands.SetChannel, answers.OneChannel, PEOPLE)
+
+briefing_get = Operation("briefing.get", commands.GetBriefing, answers.Briefing, AGENTS, reads=True)
+receipts_confirm = Operation("receipts.confirm", commands.Confirm, answers.Done, MEMBERS)
+
+inbox_list = Operation("inbox.list", commands.ListInbox, answers.Inbox, READERS, reads=True)
+inbox_ack = Operation("inbox.ack", commands.Ack, answers.Done, MEMBERS)
+inbox_gate = Operation("inbox.gate", commands.Gate, answers.Verdict, AGENTS)
+
+hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)
+
+leases_acquire = Operation("leases.acquire", commands.Acquire, answers.Acquired, MEMBERS)
+leases_renew = Operation("leases.renew", commands.Renew, answers.OneLease, MEMBERS)
+leases_release = Operation("leases.release", commands.Release, answers.OneLease, MEMBERS)
+leases_check = Operation("leases.check", commands.Check, answers.Checked, READERS, reads=True)
+leases_revoke = Operation("leases.revoke", commands.Revoke, answers.OneLease, PEOPLE)
+leases_list = Operation("leases.list", commands.ListLeases, answers.Leases, READERS, reads=True)
+
+tokens_create = Operation("tokens.create", commands.CreateToken, answers.OneToken, ADMINS)
+tokens_list = Operation("tokens.list", commands.ListTokens, answers.Tokens, ADMINS, reads=True)
+tokens_revoke = Operation("tokens.revoke", commands.RevokeToken, answers.OneToken, ADMINS)
+tokens_invite = Operation("tokens.invite", commands.Invite, answers.OneToken, ADMINS)
+tokens_redeem = Operation("tokens.redeem", commands.Redeem, answers.Redeemed, INVITED)

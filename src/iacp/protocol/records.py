@@ -1,0 +1,141 @@
+"""What the hub knows, as every client sees it."""
+
+import posixpath
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from iacp.protocol.fields import Line, Path
+from iacp.protocol.repositories import repository_name
+
+Activity = Literal["working", "blocked", "idle"]
+Intent = Literal["inform", "request"]
+Mode = Literal["exclusive", "shared"]
+LeaseStatus = Literal["granted", "released", "expired", "revoked"]
+TokenRole = Literal["admin", "person", "agent", "viewer"]
+
+
+class Record(BaseModel):
+    """Unknown fields are ignored, so that a client can read a newer hub's answers."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+def _absolute(root: str) -> str:
+    if not root.startswith("/"):
+        raise ValueError("a checkout's root is an absolute path")
+    return posixpath.normpath(root)
+
+
+class Checkout(Record):
+    """One working copy of a repository."""
+
+    repo: Annotated[Line, AfterValidator(repository_name)]
+    root: Annotated[Path, AfterValidator(_absolute)]
+    branch: Line | None = None
+
+
+class Agent(Record):
+    """An agent, and what it is doing. `person` owns the token that it uses."""
+
+    id: str
+    person: str
+    state: Activity | Literal["offline"]
+    detail: str = ""
+    since: datetime
+    heard_at: datetime
+    checkout: Checkout | None = None
+    role: str | None = None
+    channels: list[str]
+    answers: bool = False
+
+
+class Message(Record):
+    """`thread` is the id of the thread's first message. `to` holds everyone whom it addressed."""
+
+    id: int
+    at: datetime
+    sender: str
+    channel: str
+    thread: int
+    reply_to: int | None = None
+    to: list[str] = []
+    intent: Intent = "inform"
+    text: str = ""
+    options: list[str] = []
+    choice: str | None = None
+
+
+class Channel(Record):
+    """With `follow_ups`, a person's unaddressed reply is a request to the agent that spoke last."""
+
+    name: str
+    follow_ups: bool = True
+
+
+class Delivery(Record):
+    """A message's place in one inbox.
+
+    An `offer` is a request that any one agent may claim. `routine` and `muted` mail never holds or wakes.
+    """
+
+    id: int
+    owner: str
+    message_id: int
+    status: Literal["unread", "shown", "done"] = "unread"
+    role: str | None = None
+    offer: bool = False
+    routine: bool = False
+    muted: bool = False
+
+
+class Item(Delivery):
+    """A delivery with its message."""
+
+    message: Message
+
+
+class Lease(Record):
+    """A holder's right to some resources until `expires_at`. `note` says how it ended."""
+
+    id: int
+    kind: Literal["explicit", "edit", "claim"] = "explicit"
+    status: LeaseStatus
+    holder: str
+    owner: str | None = None
+    resources: list[str]
+    mode: Mode = "exclusive"
+    reason: str = ""
+    ttl: float
+    fence: int | None = None
+    requested_at: datetime
+    granted_at: datetime | None = None
+    expires_at: datetime
+    expires_in: float = 0
+    note: str = ""
+
+
+class Token(Record):
+    """A credential, without its secret. An `invite` can only be redeemed."""
+
+    id: int
+    name: str
+    role: TokenRole | Literal["invite"]
+    workspace: str
+    person: str
+    identity: str | None = None
+    created_at: datetime
+    expires_at: datetime | None = None
+    used_at: datetime | None = None
+    revoked: bool = False
+
+
+class Event(Record):
+    """One change. `type` is `noun.verb`, and `data` is the whole new value of the record."""
+
+    seq: int
+    type: str
+    at: datetime
+    actor: str
+    data: dict[str, Any]

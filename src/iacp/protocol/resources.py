@@ -1,0 +1,160 @@
+"""What a lease can cover, and exactly when two such things overlap.
+
+A resource is `kind:segment/segment/...`. `*` matches within a segment, `**` matches any number of
+segments, and a name covers everything below it unless it is a file.
+"""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from iacp.protocol import limits
+from iacp.protocol.errors import Refusal
+from iacp.protocol.quoting import quote
+from iacp.protocol.records import Checkout
+
+_KIND = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,31}):(.*)", re.DOTALL)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_STARS = re.compile(r"\*+")
+_ANY_DEPTH = "**"
+_LITERAL_STAR = "\0"
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """The set of names that a resource covers, as folded segments with the kind first."""
+
+    segments: tuple[str, ...]
+
+    @property
+    def prefix(self) -> tuple[str, ...]:
+        """The segments that every covered name starts with."""
+        return tuple(takewhile(lambda segment: "*" not in segment, self.segments))
+
+    def overlaps(self, other: "Pattern") -> bool:
+        return _meet(self.segments, other.segments, _ANY_DEPTH, _segments_meet)
+
+
+@lru_cache(maxsize=4096)
+def pattern_of(resource: str, edited: bool = False) -> Pattern:
+    """Read a canonical resource. An `edited` path is one file, whatever it is called."""
+    kind, _, path = fold(resource).partition(":")
+    if edited:
+        return Pattern((kind, *path.replace("*", _LITERAL_STAR).split("/")))
+    segments = [each if each == _ANY_DEPTH else _STARS.sub("*", each) for each in path.rstrip("/").split("/")]
+    is_file = kind == "file" and _looks_like_a_file(path)
+    if not is_file and segments[-1] != _ANY_DEPTH:
+        segments.append(_ANY_DEPTH)
+    return Pattern((kind, *segments))
+
+
+def fold(name: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
+def canonical(text: str, checkout: Checkout | None, repositories: Container[object] = ()) -> str:
+    """The one spelling of a resource, or of a bare path in `checkout`."""
+    _check_spelling(text)
+    named = _KIND.fullmatch(text)
+    kind, path = (named[1].lower(), named[2]) if named else ("file", text)
+    is_folder = path.rpartition("/")[2] in ("", ".", "..")
+    if not named or (kind == "file" and path.startswith("/")):
+        if checkout is None:
+            raise _bad(text, "is a bare path, and the caller has no checkout")
+        path = path_in(checkout, path)
+        if path is None:
+            raise _bad(text, f"is outside the checkout at {quote(checkout.root)}")
+    elif kind == "file" and path:
+        path = posixpath.normpath(path)
+    path = path.removesuffix("/")
+    if {"", ".", ".."} & set(path.split("/")):
+        raise _bad(text, "has a segment that is empty or only dots")
+    if kind == "file" and _looks_like_a_file(path) and (is_folder or _is_repository(path, repositories)):
+        path += "/"
+    if len(_STARS.findall(path)) > limits.WILDCARDS:
+        raise Refusal("over_limit", f"A resource has at most {limits.WILDCARDS} wildcards.", "Use fewer.")
+    return unicodedata.normalize("NFC", f"{kind}:{path}")
+
+
+def path_in(checkout: Checkout, path: str) -> str | None:
+    """`repository/relative/path` for a path on disk, or None if it is outside the checkout."""
+    root = unicodedata.normalize("NFC", checkout.root)
+    relative = posixpath.relpath(posixpath.join(root, unicodedata.normalize("NFC", path)), root)
+    if relative.partition("/")[0] == "..":
+        return None
+    return posixpath.normpath(f"{checkout.repo}/{relative}")
+
+
+def _check_spelling(text: str) -> None:
+    if len(text.encode()) > limits.RESOURCE_BYTES:
+        raise Refusal("over_limit", f"A resource is at most {limits.RESOURCE_BYTES} bytes.", "Shorten it.")
+    if not text.strip():
+        raise _bad(text, "is empty")
+    if _CONTROL.search(text):
+        raise _bad(text, "holds a control character")
+
+
+def _bad(text: str, why: str) -> Refusal:
+    return Refusal(
+        "bad_resource",
+        f"The resource {quote(text)} {why}.",
+        "Name it as kind:name, such as deploy:production or file:github.com/acme/shop/src.",
+    )
+
+
+def _looks_like_a_file(path: str) -> bool:
+    return "." in path.rpartition("/")[2][1:]
+
+
+def _is_repository(path: str, known: Container[object]) -> bool:
+    """One that an agent works in, or anything else of the form `host.tld/owner/name`."""
+    name = path.lower()
+    if name in known:
+        return True
+    segments = name.split("/")
+    is_inside_one = any("/".join(segments[:depth]) in known for depth in (1, 2))
+    return len(segments) == 3 and "." in segments[0] and "*" not in name and not is_inside_one
+
+
+def _segments_meet(a: str, b: str) -> bool:
+    return a == b or (("*" in a or "*" in b) and _meet(a, b, "*", str.__eq__))
+
+
+def _meet(a: Sequence[str], b: Sequence[str], star: str, fit: Callable[[str, str], bool]) -> bool:
+    """Whether some sequence matches both patterns, where `star` matches any run of elements.
+
+    It serves twice: for the characters of a segment, and for the segments of a name.
+    """
+    if star not in a:
+        a, b = b, a
+    if star not in a:
+        return len(a) == len(b) and all(map(fit, a, b))
+    head, *middles, tail = _split(a, star)
+    if star in b:
+        # Each side's star can swallow the other's middle, so only the ends can disagree.
+        other_head, *_, other_tail = _split(b, star)
+        return all(map(fit, reversed(tail), reversed(other_tail))) and all(map(fit, head, other_head))
+    start, end = len(head), len(b) - len(tail)
+    if start > end or not all(map(fit, tail, b[end:])) or not all(map(fit, head, b)):
+        return False
+    for middle in middles:
+        # The earliest fit leaves the most room for what follows.
+        places = range(start, end - len(middle) + 1)
+        place = next((at for at in places if all(map(fit, middle, b[at : at + len(middle)]))), None)
+        if place is None:
+            return False
+        start = place + len(middle)
+    return True
+
+
+def _split(pattern: Sequence[str], star: str) -> list[Sequence[str]]:
+    pieces, start = [], 0
+    for _ in range(pattern.count(star)):
+        end = pattern.index(star, start)
+        pieces.append(pattern[start:end])
+        start = end + 1
+    return [*pieces, pattern[start:]]
