@@ -1,0 +1,1 @@
+"""Where a workspace is kept. Knows no rule."""

@@ -1,0 +1,40 @@
+"""Cuts text into the words that search matches, in the same way for messages and for queries."""
+
+import re
+import unicodedata
+
+# Scripts that are written without spaces, or glue particles to words. Each character is a word of its
+# own, and a query matches a run of them.
+_UNSPACED = re.compile(
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff]"
+)
+# Tamil, Telugu, Kannada and Malayalam add case endings to the stem, so a query matches as a prefix.
+_SUFFIXING = re.compile("[\u0b80-\u0d7f]")
+_IGNORED = re.compile("[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f]")
+
+
+class _Spacing(dict[int, str]):
+    """A `str.translate` table that fills itself. Marks are kept, because Indic vowels are marks."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        category = unicodedata.category(char)
+        if category == "So" or (category[0] in "LNM" and _UNSPACED.match(char)):
+            self[code] = f" {char} "
+        else:
+            self[code] = char if category[0] in "LNM" else " "
+        return self[code]
+
+
+_SPACING = _Spacing()
+
+
+def words(text: str) -> list[str]:
+    bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", bare).translate(_SPACING).split()
+
+
+def match_expression(query: str) -> str:
+    """An FTS5 query in which each term, such as `a.py`, is a phrase. No word can hold FTS5's syntax."""
+    phrases = dict.fromkeys(" ".join(words(term)) for term in query.split())
+    return " ".join(f'"{each}"*' if _SUFFIXING.match(each[-1]) else f'"{each}"' for each in phrases if each)
