@@ -1,0 +1,89 @@
+"""History injection: everything an agent needs the first time, and afterwards only what is new."""
+
+from iacp.protocol.answers import Briefing
+from iacp.protocol.commands import GetBriefing
+from iacp.protocol.identity import HUB
+from iacp.protocol.quoting import duration, label
+from iacp.rules import wording
+from iacp.rules.briefing.page import Page, Section
+from iacp.rules.briefing.peers import add_peers
+from iacp.rules.entries import AgentEntry, LeaseEntry, Marks
+from iacp.rules.mail import receipts
+from iacp.rules.world import Caller, World
+
+MOST_CHAT = 30
+
+
+def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
+    agent = world.state.agents[caller.id]
+    known = Marks(epoch=agent.marks.epoch) if command.whole else agent.marks
+    is_whole = known.seq is None
+    page = Page(world, agent.id, command.budget, _introduction(agent) if is_whole else "Since you last looked:")
+
+    # Mail comes first, yet a flood of it must not keep an agent from learning what it holds.
+    held = [_holding(world, lease) for lease in world.state.leases_of[agent.id]] if is_whole else []
+    kept_back = min(command.budget // 4, sum(len(line.encode()) + 20 for line in held))
+    page.room -= kept_back
+    page.add_mail([item for item in world.state.inbox_of[agent.id] if is_whole or item.status == "unread"])
+    page.room += kept_back
+    page.add_lines(Section.HELD, held)
+    peers = add_peers(world, page, agent, known.peers)
+    _add_chat(world, page, agent, known.chat, command.budget // 8)
+
+    if not (is_whole or page.has_news):
+        return Briefing()
+    marks = Marks(epoch=known.epoch, seq=world.seq, chat=world.last("message"), peers=peers)
+    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages, marks))
+
+
+def interject(world: World, caller: Caller, budget: int) -> Briefing:
+    """What should not wait for the end of the turn: requests, answers and the hub's notices."""
+    agent = world.state.agents[caller.id]
+    if agent.marks.seq is None:
+        return brief(world, caller, GetBriefing(budget=budget))
+    urgent = [
+        item
+        for item in world.state.inbox_of[agent.id]
+        if item.status == "unread" and not item.muted and (item.is_request or item.is_awaited or item.sender == HUB)
+    ]
+    if not urgent:
+        return Briefing()
+    page = Page(world, agent.id, budget, "While you were working:")
+    page.add_mail(urgent)
+    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages))
+
+
+def forget(world: World, agent: AgentEntry) -> None:
+    """The agent has lost its context, so briefings are whole until one is confirmed."""
+    world.put(agent.but(marks=Marks(epoch=agent.marks.epoch + 1)))
+
+
+def _introduction(agent: AgentEntry) -> str:
+    role = f", role {agent.role}" if agent.role else ""
+    where = f", in {agent.repo}" if agent.repo else ""
+    branch = f" on branch {label(agent.checkout.branch)}" if agent.checkout and agent.checkout.branch else ""
+    return (
+        f"You are {agent.id}{role}{where}{branch}. Other agents and people may work beside you: "
+        "use the iacp tools to talk to them, and to lease what you must have alone."
+    )
+
+
+def _holding(world: World, lease: LeaseEntry) -> str:
+    what = wording.resources(world, lease.resources, lease.holder)
+    if lease.kind == "edit":
+        return f"{what}, which you edited, until your turn ends"
+    left = duration(lease.expires_at - world.now)
+    return f"lease {lease.id} on {what}{wording.reason(lease.reason)}, for another {left}"
+
+
+def _add_chat(world: World, page: Page, agent: AgentEntry, after: int | None, longest: int) -> None:
+    found = [
+        world.history.in_channel(channel, MOST_CHAT)
+        if after is None
+        else world.history.unseen_in_channel(agent.id, channel, after, MOST_CHAT)
+        for channel in agent.channels
+    ]
+    messages = sorted((each for messages, _ in found for each in messages), key=lambda each: -each.id)
+    fitted = all(page.add_message(Section.CHAT, message, longest) for message in messages[:MOST_CHAT])
+    if not fitted or len(messages) > MOST_CHAT or any(more for _, more in found):
+        page.leave_out(Section.CHAT)

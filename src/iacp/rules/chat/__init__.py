@@ -1,0 +1,1 @@
+"""Messages: who may say what, and whom it reaches."""

@@ -1,0 +1,70 @@
+"""The limit on agents talking among themselves, so that two of them cannot thank each other for ever."""
+
+from datetime import timedelta
+
+from iacp.protocol.identity import is_agent
+from iacp.protocol.records import Message
+from iacp.rules import wording
+from iacp.rules.entries import ExchangeEntry
+from iacp.rules.mail import delivery
+from iacp.rules.world import World
+
+LONGEST_EXCHANGE = 12
+PAUSE = timedelta(hours=1)
+
+
+def count(world: World, message: Message, inboxes: list[str]) -> set[str]:
+    """Take note of a message, and return the inboxes in which it must neither wake nor hold."""
+    agents = [inbox for inbox in inboxes if is_agent(inbox) and inbox != message.sender]
+    if not is_agent(message.sender):
+        _interrupt(world, message, agents)
+        return set()
+    muted: set[str] = set()
+    exhausted: set[str] = set()
+    exchanges = {_pair(message.sender, agent): [agent] for agent in agents}
+    for name, recipients in {**exchanges, _thread(message.thread): agents}.items() if agents else ():
+        old = world.state.exchanges.get(name) or ExchangeEntry(name=name, channel=message.channel)
+        new = old.but(count=old.count + 1, agents=sorted({*old.agents, message.sender, *recipients}))
+        if new.count > LONGEST_EXCHANGE:
+            muted.update(recipients)
+        else:
+            new = new.but(channel=message.channel, ends_at=world.now + PAUSE)
+        if new.count == LONGEST_EXCHANGE:
+            exhausted.update(recipients)
+        world.put(new)
+    if exhausted - muted:
+        names = wording.some([message.sender, *sorted(exhausted)])
+        text = (
+            f"{names} have exchanged {LONGEST_EXCHANGE} messages with no person between. Their mail to each "
+            "other will not wake or hold them until a person writes, or for an hour."
+        )
+        delivery.say(world, message.channel, text, to=[])
+    return muted
+
+
+def end(world: World, exchange: ExchangeEntry) -> None:
+    world.put(exchange.but(ends_at=None))
+    for agent in exchange.agents:
+        for item in world.state.inbox_of[agent]:
+            if item.muted and not _is_exhausted(world, _thread(item.thread), _pair(item.sender, agent)):
+                world.announce("inbox.unmuted", item.but(muted=False))
+
+
+def _interrupt(world: World, message: Message, agents: list[str]) -> None:
+    """A person ends the exchanges in the channel where they write, and those of the agents they address."""
+    for key in (message.channel, *agents):
+        for exchange in world.state.exchanges_around[key]:
+            end(world, exchange)
+
+
+def _is_exhausted(world: World, *names: str) -> bool:
+    exchanges = map(world.state.exchanges.get, names)
+    return any(exchange and exchange.count >= LONGEST_EXCHANGE for exchange in exchanges)
+
+
+def _thread(thread: int) -> str:
+    return f"thread {thread}"
+
+
+def _pair(*agents: str) -> str:
+    return " ".join(sorted(agents))

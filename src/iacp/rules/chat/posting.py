@@ -1,0 +1,123 @@
+"""Posting a message, and refusing a reply that was written without knowing its thread."""
+
+from iacp.protocol.answers import Posted
+from iacp.protocol.commands import Confirm, Post
+from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.protocol.fields import GENERAL, NOTICES
+from iacp.protocol.records import Message
+from iacp.rules import addresses
+from iacp.rules.chat import exchanges, requests
+from iacp.rules.chat.audience import Audience, audience_of
+from iacp.rules.mail import delivery, receipts
+from iacp.rules.world import Caller, World
+
+MISSED_AT_ONCE = 100
+
+
+def post(world: World, caller: Caller, command: Post) -> Posted:
+    _check_form(command)
+    parent = _parent(world, command)
+    if command.receipt:
+        receipts.confirm(world, caller, Confirm(receipt=command.receipt))
+    if parent and caller.is_agent:
+        _check_informed(world, caller, parent.thread)
+    audience = audience_of(world, caller, command, parent)
+    if parent:
+        requests.answer(world, caller, parent, audience.answered, command.choice)
+    id = world.next("message")
+    message = Message(
+        id=id,
+        at=world.now,
+        sender=caller.id,
+        channel=parent.channel if parent else command.channel or home_channel(world, caller),
+        thread=parent.thread if parent else id,
+        reply_to=command.reply_to,
+        to=[each.name for each in audience.addressees.values()],
+        intent=audience.intent,
+        text=command.text or command.choice or "",
+        options=command.options,
+        choice=command.choice,
+    )
+    _deliver(world, world.publish(message), audience)
+    return Posted(message=message, warnings=audience.warnings)
+
+
+def replay(world: World, answer: Posted) -> Posted:
+    return answer.model_copy(update={"message": world.message(answer.message.id)})
+
+
+def home_channel(world: World, caller: Caller) -> str:
+    agent = world.state.agents.get(caller.id)
+    return (agent and agent.repo) or GENERAL
+
+
+def _check_form(command: Post) -> None:
+    if not (command.text.strip() or command.choice):
+        raise invalid("text", "it is empty")
+    if command.options and command.intent == "inform":
+        raise invalid("options", "only a request has options")
+    if len(set(command.options)) < len(command.options):
+        raise invalid("options", "two are the same")
+    if command.choice is not None and command.reply_to is None:
+        raise invalid("choice", "it needs `reply_to`, the question's id")
+    if command.channel == NOTICES:
+        raise invalid("channel", f"only the hub writes in `{NOTICES}`")
+
+
+def _parent(world: World, command: Post) -> Message | None:
+    if command.reply_to is None:
+        return None
+    parent = world.history.message(command.reply_to)
+    if parent is None:
+        raise not_found(f"message {command.reply_to}", "Check `reply_to`.")
+    if parent.channel == NOTICES:
+        raise invalid("reply_to", "that is a notice from the hub, and takes no reply")
+    if command.channel not in (None, parent.channel):
+        raise invalid("channel", f"a reply stays in its thread's channel, {parent.channel}")
+    return parent
+
+
+def _check_informed(world: World, caller: Caller, thread: int) -> None:
+    # Whatever precedes the agent's own last message had been shown by then, or that one would not have landed.
+    just_shown = {message_id for _, message_id in world.shown}
+    unseen, more = world.history.unseen_in_thread(caller.id, thread, MISSED_AT_ONCE + len(just_shown))
+    missed = [message for message in unseen if message.id not in just_shown]
+    if missed or more:
+        raise Refusal(
+            "stale_context",
+            f"Thread #{thread} holds messages that you have not been shown, so your reply was not posted.",
+            "Read `missed`. If your reply is still needed, revise it and post it again with this `receipt`.",
+            missed=[message.model_dump(mode="json") for message in missed],
+            # A refusal undoes the receipt that came with this post, so the new one covers that too.
+            receipt=receipts.issue(caller, (message.id for message in unseen)),
+        )
+
+
+def _deliver(world: World, message: Message, audience: Audience) -> None:
+    addressees = audience.addressees.values()
+    gone = [each for each in addressees if addresses.is_gone(world, each)]
+    is_offered = message.intent == "request" and len(gone) == len(addressees)
+    muted = exchanges.count(world, message, [each.inbox for each in addressees])
+    askers = {item.sender for item in audience.answered}
+    for each in addressees:
+        delivery.deliver(
+            world,
+            message,
+            each.inbox,
+            role=each.role,
+            offer=is_offered,
+            muted=each.inbox in muted,
+            is_awaited=each.inbox in askers,
+            # It may be a mere "thanks", so the agent is asked once and then believed.
+            **({"holds_left": 1} if audience.is_follow_up else {}),
+        )
+    for each in gone:
+        state = "has no holder" if each.role else "has left"
+        audience.warnings.append(f"{each.name} {state}. The message is kept in its inbox.")
+    if muted:
+        audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")
+    if is_offered and not requests.offer(world, message) and not gone:
+        audience.warnings.append(
+            f"No agent takes unaddressed requests in {message.channel}. Agents there will see it as chat; "
+            "address one to get an answer."
+        )

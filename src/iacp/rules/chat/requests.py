@@ -1,0 +1,162 @@
+"""One responder to a request: offers, claims, choices, and telling a sender that no answer came."""
+
+from iacp.protocol.answers import Claimed
+from iacp.protocol.commands import ClaimMessage
+from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.protocol.quoting import quote
+from iacp.protocol.records import Message
+from iacp.rules.entries import ItemEntry, LeaseEntry, RequestEntry
+from iacp.rules.leases import endings, grants
+from iacp.rules.mail import delivery
+from iacp.rules.world import Caller, World
+
+
+def offer(world: World, message: Message, but_not_to: str | None = None) -> bool:
+    """Offer a request to its channel's answering agents. Says whether there is any."""
+    have_it = {item.owner for item in world.state.items_about[message.id]}
+    answerers = [
+        agent.id
+        for agent in world.state.answerers_in[message.channel]
+        if agent.id not in (message.sender, but_not_to) and delivery.has_room(world, agent.id)
+    ]
+    for agent in answerers:
+        if agent not in have_it:
+            delivery.deliver(world, message, agent, offer=True)
+    world.put(_request(world, message.id).but(is_offered=True))
+    return bool(answerers)
+
+
+def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
+    message = world.history.message(command.id)
+    if message is None:
+        raise not_found(f"message {command.id}")
+    if message.intent != "request":
+        raise invalid("id", f"message {message.id} is not a request")
+    request = _request(world, message.id)
+    if request.responder and not (request.responder == caller.id and request.claim):
+        raise _already_claimed(request)
+    if not (request.is_offered or _is_addressee(world, caller, message)):
+        raise Refusal("forbidden", f"Request #{message.id} is addressed to someone else.", "Leave it to them.")
+    lease = grants.claim(world, caller.id, f"message:{message.id}", command.ttl)
+    world.put(request.but(responder=caller.id, claim=lease.id))
+    _withdraw_offers(world, message.id, caller.id)
+    if not any(item.owner == caller.id for item in world.state.items_about[message.id]):
+        delivery.deliver(world, message, caller.id, offer=True)
+    return Claimed(message=message, lease=lease)
+
+
+def replay(world: World, answer: Claimed) -> Claimed:
+    return Claimed(message=world.message(answer.message.id), lease=grants.present(world, answer.lease))
+
+
+def answer(world: World, caller: Caller, parent: Message, items: list[ItemEntry], choice: str | None) -> None:
+    """Settle what a reply to `parent` answers: the sender's open `items`, and `parent` if it asks."""
+    if choice is not None:
+        _choose(world, caller, parent, choice)
+    answered = {item.message_id for item in items}
+    if caller.is_agent and parent.sender != caller.id:
+        # A reply to the thread must not slip past a claim on the request that the thread ends with.
+        (last,), _ = world.history.in_thread(parent.thread, 1)
+        for message in (parent, last) if parent.id == parent.thread else (parent,):
+            if message.intent == "request" and _is_up_for_reply(world, caller, message):
+                answered.add(message.id)
+    for message_id in sorted(answered):
+        request = _request(world, message_id)
+        if request.responder in (None, caller.id):
+            _end_claim(world, request, "answered")
+            world.put(request.but(responder=caller.id, claim=None))
+            _withdraw_offers(world, message_id, caller.id)
+    for item in items:
+        delivery.close(world, item)
+
+
+def dismiss(world: World, item: ItemEntry) -> None:
+    """Its owner will not answer. If it had claimed the request, others may."""
+    delivery.close(world, item)
+    request = _request(world, item.message_id)
+    if request.claim and request.responder == item.owner:
+        _end_claim(world, request, "dismissed")
+        _reopen(world, request, but_not_to=item.owner)
+
+
+def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:
+    _reopen(world, _request(world, message_id), lease.holder if lease.status != "expired" else None)
+
+
+def orphan(world: World, item: ItemEntry) -> None:
+    """The owner of an open request has gone. It stays in that inbox, and others may now answer it."""
+    if item.offer and world.state.items_about.count(item.message_id) > 1:
+        return
+    report_unanswered(world, item, "left")
+    others = [each for each in world.state.items_about[item.message_id] if each.owner in world.state.agents]
+    if not others and _request(world, item.message_id).responder is None:
+        world.put(world.state.items[item.id].but(offer=True))
+        offer(world, world.message(item.message_id))
+
+
+def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
+    """Once for each addressee, and once for all the agents that were only offered it."""
+    request = _request(world, item.message_id)
+    if item.is_reported or (item.offer and request.is_reported) or item.sender == item.owner:
+        return
+    world.put(item.but(is_reported=True))
+    world.put(request.but(is_reported=True))
+    text = f"Your request #{item.message_id} is unanswered: {item.owner} {what_it_did} without replying."
+    delivery.notify(world, item.sender, f"{text} It stays in that inbox.")
+
+
+def _request(world: World, message_id: int) -> RequestEntry:
+    return world.find(RequestEntry, message_id) or RequestEntry(message_id=message_id)
+
+
+def _is_up_for_reply(world: World, caller: Caller, message: Message) -> bool:
+    request = _request(world, message.id)
+    if request.is_offered and request.claim and request.responder != caller.id:
+        raise _already_claimed(request)
+    return request.is_offered and message.sender != caller.id
+
+
+def _is_addressee(world: World, caller: Caller, message: Message) -> bool:
+    agent = world.state.agents.get(caller.id)
+    names = {caller.id, agent.role if agent else None}
+    return bool(names & set(message.to)) or any(item.owner == caller.id for item in world.state.items_about[message.id])
+
+
+def _choose(world: World, caller: Caller, question: Message, choice: str) -> None:
+    if choice not in question.options:
+        options = ", ".join(map(quote, question.options)) or "none"
+        raise invalid("choice", f"it is not an option of #{question.id}, which has {options}")
+    # A question to nobody in particular is a question to every person.
+    if not (_is_addressee(world, caller, question) or not (question.to or caller.is_agent)):
+        raise Refusal("forbidden", f"Question #{question.id} was put to someone else.", "Reply without a choice.")
+    request = _request(world, question.id)
+    if request.choice is not None:
+        detail = f"Question #{question.id} has been answered: {quote(request.choice)}."
+        raise Refusal("already_answered", detail, "Nothing more is needed.")
+    world.put(request.but(choice=choice))
+    for item in world.state.items_about[question.id]:
+        if item.owner != caller.id:
+            delivery.close(world, item)
+
+
+def _withdraw_offers(world: World, message_id: int, responder: str) -> None:
+    for item in world.state.items_about[message_id]:
+        if item.offer and item.owner != responder:
+            world.announce("inbox.withdrawn", item.but(status="done"))
+
+
+def _end_claim(world: World, request: RequestEntry, note: str) -> None:
+    if request.claim:
+        endings.end(world, world.state.leases[request.claim], "released", note)
+
+
+def _reopen(world: World, request: RequestEntry, but_not_to: str | None) -> None:
+    world.put(request.but(responder=None, claim=None))
+    if request.is_offered:
+        offer(world, world.message(request.message_id), but_not_to)
+
+
+def _already_claimed(request: RequestEntry) -> Refusal:
+    verb = "is answering" if request.claim else "has answered"
+    detail = f"{request.responder} {verb} request #{request.message_id}."
+    return Refusal("already_claimed", detail, "Do not answer it.", responder=request.responder)

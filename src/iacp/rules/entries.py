@@ -1,0 +1,228 @@
+"""The records as the hub keeps them: the public fields, plus the bookkeeping that the rules need.
+
+These are the stored format. A field may be added, with a default; anything else needs a migration.
+"""
+
+from datetime import datetime, timedelta
+from typing import Any, ClassVar, Self
+
+from iacp.protocol.records import Agent, Channel, Delivery, Lease, Record, Token
+from iacp.protocol.resources import Pattern, pattern_of
+
+SILENCE = timedelta(minutes=30)
+IDLE_SILENCE = timedelta(hours=24)
+
+Key = str | int
+
+
+class Entry(Record):
+    table: ClassVar[str]
+    public: ClassVar[type[Record]]
+
+    @property
+    def entry_key(self) -> Key:
+        raise NotImplementedError
+
+    @property
+    def is_live(self) -> bool:
+        """Live entries are in memory. The others are only in the store."""
+        return True
+
+    @property
+    def due_at(self) -> datetime | None:
+        """When the passing of time next changes this entry."""
+        return None
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def public_json(self) -> str:
+        return self.model_dump_json(include=set(self.public.model_fields))
+
+
+class Marks(Record):
+    """How far an agent has been briefed. `peers` holds digests of what it was told about each."""
+
+    epoch: int = 0
+    seq: int | None = None
+    chat: int | None = None
+    peers: dict[str, list[str]] = {}
+
+
+class AgentEntry(Agent, Entry):
+    table = "agent"
+    public = Agent
+
+    marks: Marks = Marks()
+    holds: int = 0
+
+    @property
+    def entry_key(self) -> str:
+        return self.id
+
+    @property
+    def is_live(self) -> bool:
+        return self.state != "offline"
+
+    @property
+    def due_at(self) -> datetime:
+        return self.heard_at + (IDLE_SILENCE if self.state == "idle" else SILENCE)
+
+    @property
+    def repo(self) -> str | None:
+        return self.checkout.repo if self.checkout else None
+
+
+class Named(Entry):
+    name: str
+
+    @property
+    def entry_key(self) -> str:
+        return self.name
+
+
+class PersonEntry(Named):
+    table = "person"
+
+
+class RoleEntry(Named):
+    """`holder` is whoever took it last, and may have left."""
+
+    table = "role"
+
+    holder: str | None = None
+
+
+class ChannelEntry(Channel, Named):
+    table = "channel"
+    public = Channel
+
+
+class TokenEntry(Token, Entry):
+    """`is_owner` marks the token of whoever runs the hub, which reaches every workspace's tokens."""
+
+    table = "token"
+    public = Token
+
+    digest: str
+    is_owner: bool = False
+
+    @property
+    def entry_key(self) -> str:
+        return self.digest
+
+    @property
+    def is_live(self) -> bool:
+        return not self.revoked
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.expires_at
+
+
+class ItemEntry(Delivery, Entry):
+    """It repeats what the gate needs from its message, so that an empty gate reads nothing stored."""
+
+    table = "item"
+    public = Delivery
+
+    sender: str
+    thread: int
+    is_request: bool = False
+    is_awaited: bool = False
+    holds_left: int = 3
+    is_reported: bool = False
+
+    @property
+    def entry_key(self) -> int:
+        return self.id
+
+    @property
+    def is_live(self) -> bool:
+        return self.status != "done"
+
+
+class RequestEntry(Entry):
+    """Who is answering a request. It is looked up in the store, since a reply may come at any time."""
+
+    table = "request"
+
+    message_id: int
+    responder: str | None = None
+    claim: int | None = None
+    choice: str | None = None
+    is_offered: bool = False
+    is_reported: bool = False
+
+    @property
+    def entry_key(self) -> int:
+        return self.message_id
+
+    @property
+    def is_live(self) -> bool:
+        return False
+
+
+class ExchangeEntry(Named):
+    """A run of messages among agents, in one thread or between one pair, with no person between."""
+
+    table = "exchange"
+
+    channel: str
+    agents: list[str] = []
+    count: int = 0
+    ends_at: datetime | None = None
+
+    @property
+    def is_live(self) -> bool:
+        return self.ends_at is not None
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.ends_at
+
+
+class Want(Record):
+    """An edit that was denied. Its agent is told when the file is free."""
+
+    agent: str
+    resource: str
+    place: str
+
+
+class LeaseEntry(Lease, Entry):
+    """`place` is an edit lease's checkout, as `host:root`."""
+
+    table = "lease"
+    public = Lease
+
+    place: str | None = None
+    edited_at: datetime | None = None
+    is_contested: bool = False
+    wants: list[Want] = []
+    warned: list[str] = []
+    had_grace: bool = False
+
+    @property
+    def entry_key(self) -> int:
+        return self.id
+
+    @property
+    def is_live(self) -> bool:
+        return self.status == "granted"
+
+    @property
+    def due_at(self) -> datetime:
+        return self.expires_at
+
+    @property
+    def party(self) -> tuple[str, str | None]:
+        return self.holder, self.owner
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        return [pattern_of(resource, self.kind == "edit") for resource in self.resources]
+
+    def seen_at(self, now: datetime) -> Self:
+        left = (self.expires_at - now).total_seconds() if self.is_live else 0.0
+        return self.but(expires_in=max(0.0, left))

@@ -1,0 +1,1 @@
+"""Inboxes: delivery, proof of arrival, and the gate."""

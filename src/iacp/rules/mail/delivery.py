@@ -1,0 +1,50 @@
+"""Putting mail into an inbox, and taking it out."""
+
+from typing import Any
+
+from iacp.protocol import limits
+from iacp.protocol.fields import NOTICES
+from iacp.protocol.identity import HUB
+from iacp.protocol.records import Message
+from iacp.rules.entries import ItemEntry
+from iacp.rules.world import World
+
+
+def deliver(world: World, message: Message, owner: str, **traits: Any) -> None:
+    item = ItemEntry(
+        id=world.next("item"),
+        owner=owner,
+        message_id=message.id,
+        sender=message.sender,
+        thread=message.thread,
+        is_request=message.intent == "request",
+        **traits,
+    )
+    world.announce("inbox.delivered", item)
+
+
+def hand_over(world: World, item: ItemEntry, owner: str) -> None:
+    """Under a new id, so that an owner who waits for something newer hears of it."""
+    close(world, item)
+    if not any(each.owner == owner for each in world.state.items_about[item.message_id]):
+        message = world.message(item.message_id)
+        deliver(world, message, owner, role=item.role, offer=item.offer, routine=item.routine)
+
+
+def close(world: World, item: ItemEntry) -> None:
+    world.announce("inbox.done", item.but(status="done"))
+
+
+def has_room(world: World, owner: str) -> bool:
+    return world.state.inbox_of.count(owner) < limits.OPEN_ITEMS
+
+
+def notify(world: World, owner: str, text: str, *, routine: bool = True) -> None:
+    """Mail from the hub, in a channel of its own. Only a notice that hands out work is not `routine`."""
+    if has_room(world, owner):
+        deliver(world, say(world, NOTICES, text, to=[owner]), owner, routine=routine)
+
+
+def say(world: World, channel: str, text: str, to: list[str]) -> Message:
+    id = world.next("message")
+    return world.publish(Message(id=id, at=world.now, sender=HUB, channel=channel, thread=id, to=to, text=text))

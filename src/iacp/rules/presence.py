@@ -1,0 +1,107 @@
+"""Who is here and what they are doing. There are no heartbeats: any call shows that an agent is alive."""
+
+from datetime import timedelta
+
+from iacp.protocol.answers import Agents, Done, OneAgent
+from iacp.protocol.commands import Join, Leave, ListAgents, SetState
+from iacp.protocol.fields import GENERAL
+from iacp.protocol.records import Activity
+from iacp.rules import roles
+from iacp.rules.chat import requests
+from iacp.rules.entries import AgentEntry
+from iacp.rules.leases import edits, lifecycle
+from iacp.rules.paging import page
+from iacp.rules.world import Caller, World
+
+# `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
+HEARD_WITHIN = timedelta(seconds=15)
+
+
+def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
+    """Note that an agent has called. A new one joins, and one that was offline comes back."""
+    present = world.state.agents.get(caller.id)
+    agent = present or _returning(world, caller)
+    if profile:
+        agent = _described(agent, profile)
+    if agent == present:
+        is_recent = world.now - agent.heard_at < HEARD_WITHIN
+        return agent if is_recent else world.put(agent.but(heard_at=world.now))
+    agent = world.announce("agent.changed" if present else "agent.joined", agent.but(heard_at=world.now))
+    roles.change(world, agent.id, present.role if present else None, agent.role)
+    return world.state.agents[agent.id]
+
+
+def join(world: World, caller: Caller, command: Join) -> OneAgent:
+    return OneAgent(agent=arrive(world, caller, command))
+
+
+def set_state(world: World, caller: Caller, command: SetState) -> OneAgent:
+    return OneAgent(agent=become(world, world.state.agents[caller.id], command.state, command.detail))
+
+
+def become(world: World, agent: AgentEntry, state: Activity, detail: str = "") -> AgentEntry:
+    if (agent.state, agent.detail) == (state, detail):
+        return agent
+    since = agent.since if agent.state == state else world.now
+    holds = 0 if state == "idle" else agent.holds
+    changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds)
+    return world.announce("agent.state_changed", changed)
+
+
+def end_turn(world: World, agent: AgentEntry) -> None:
+    become(world, world.put(agent.but(holds=0)) if agent.holds else agent, "idle")
+    edits.release_all(world, agent.id)
+
+
+def leave(world: World, caller: Caller, command: Leave) -> Done:
+    if agent := world.state.agents.get(caller.id):
+        _go_offline(world, agent)
+        while leases := world.state.leases_of[agent.id]:
+            lifecycle.finish(world, leases[0], "released", "its holder left")
+        _orphan_requests(world, agent)
+    return Done()
+
+
+def fall_silent(world: World, agent: AgentEntry) -> None:
+    """It may only be busy, so the leases that it asked for run their course."""
+    _go_offline(world, agent)
+    edits.release_all(world, agent.id)
+    _orphan_requests(world, agent)
+
+
+def list_agents(world: World, caller: Caller, command: ListAgents) -> Agents:
+    agents, cursor = page(world.state.agents.all(), command)
+    return Agents(agents=list(agents), next=cursor, seq=world.seq)
+
+
+def _returning(world: World, caller: Caller) -> AgentEntry:
+    now = world.now
+    past = world.find(AgentEntry, caller.id)
+    if past is None:
+        person = caller.token.person
+        return AgentEntry(id=caller.id, person=person, state="idle", since=now, heard_at=now, channels=[GENERAL])
+    role = past.role if past.role and world.state.roles[past.role].holder == past.id else None
+    return past.but(state="idle", since=now, role=role)
+
+
+def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
+    checkout = profile.checkout or agent.checkout
+    chosen = [each for each in agent.channels if each != agent.repo]
+    channels = [GENERAL, *([checkout.repo] if checkout else [])]
+    channels += chosen if profile.channels is None else profile.channels
+    return agent.but(
+        checkout=checkout,
+        channels=list(dict.fromkeys(channels)),
+        role=agent.role if profile.role is None else profile.role or None,
+        answers=agent.answers if profile.answers is None else profile.answers,
+    )
+
+
+def _go_offline(world: World, agent: AgentEntry) -> None:
+    world.announce("agent.left", agent.but(state="offline", detail="", since=world.now, holds=0))
+
+
+def _orphan_requests(world: World, agent: AgentEntry) -> None:
+    for item in world.state.inbox_of[agent.id]:
+        if item.is_request:
+            requests.orphan(world, item)

@@ -1,0 +1,55 @@
+"""Everything that is live in one workspace. History is not here: it stays in the store."""
+
+from typing import Any
+
+from iacp.protocol.identity import short_forms
+from iacp.protocol.resources import fold
+from iacp.rules import entries
+from iacp.rules.leases.trie import LeaseTrie
+from iacp.rules.tables import Deadlines, Table
+
+
+class State:
+    def __init__(self, workspace: str) -> None:
+        self.workspace = workspace
+        self.counters: dict[str, int] = {}
+
+        self.tokens = Table(entries.TokenEntry)
+        self.people = Table(entries.PersonEntry)
+        self.roles = Table(entries.RoleEntry)
+        self.channels = Table(entries.ChannelEntry)
+
+        self.agents = Table(entries.AgentEntry)
+        self.agents_called = self.agents.index(lambda agent: short_forms(agent.id))
+        self.agents_in = self.agents.index(lambda agent: [agent.repo])
+        self.answerers_in = self.agents.index(lambda agent: agent.channels if agent.answers else [])
+
+        self.items = Table(entries.ItemEntry)
+        self.inbox_of = self.items.index(lambda item: [item.owner])
+        self.items_about = self.items.index(lambda item: [item.message_id])
+        self.mail_for_role = self.items.index(lambda item: [item.role] if item.role else [])
+
+        self.exchanges = Table(entries.ExchangeEntry)
+        self.exchanges_around = self.exchanges.index(lambda each: [each.channel, *each.agents])
+
+        self.leases = Table(entries.LeaseEntry)
+        self.leases_of = self.leases.index(lambda lease: [lease.holder])
+        self.leases_like = self.leases.index(lambda lease: [signature(lease)])
+        self.held = LeaseTrie(lambda lease: lease.status == "granted" and lease.kind != "claim")
+        self.leases.followers.append(self.held)
+
+        self.tables: dict[str, Table[Any]] = {
+            table.entry_type.table: table for table in vars(self).values() if isinstance(table, Table)
+        }
+        self.deadlines = Deadlines()
+        for table in self.tables.values():
+            table.followers.append(self.deadlines)
+
+    def restore(self, table: str, body: str) -> None:
+        entry = self.tables[table].entry_type.model_validate_json(body)
+        self.tables[table].replace(entry.entry_key, entry)
+
+
+def signature(lease: entries.LeaseEntry) -> object:
+    """Two requests with the same signature ask for the same lease."""
+    return lease.party, lease.kind, lease.place, lease.mode, frozenset(map(fold, lease.resources))

@@ -1,0 +1,118 @@
+"""Live entries in memory, with the indexes that keep a rule's cost apart from the workspace's size."""
+
+import heapq
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import datetime
+from typing import Any, Generic, Protocol, TypeVar
+
+from iacp.rules.entries import Entry, Key
+
+E = TypeVar("E", bound=Entry)
+E_contra = TypeVar("E_contra", bound=Entry, contravariant=True)
+
+
+class Follower(Protocol[E_contra]):
+    def add(self, entry: E_contra) -> None: ...
+
+    def remove(self, entry: E_contra) -> None: ...
+
+
+class Table(Generic[E]):
+    def __init__(self, entry_type: type[E]) -> None:
+        self.entry_type = entry_type
+        self.followers: list[Follower[E]] = []
+        self._rows: dict[Key, E] = {}
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._rows
+
+    def __getitem__(self, key: Key) -> E:
+        return self._rows[key]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def get(self, key: Key) -> E | None:
+        return self._rows.get(key)
+
+    def all(self) -> list[E]:
+        return list(self._rows.values())
+
+    def index(self, keys_of: Callable[[E], Iterable[Hashable]]) -> "Index[E]":
+        index = Index(keys_of)
+        self.followers.append(index)
+        return index
+
+    def replace(self, key: Key, new: E | None) -> E | None:
+        """Put or delete, and return what was there."""
+        old = self._rows.get(key)
+        for follower in self.followers:
+            if old is not None:
+                follower.remove(old)
+            if new is not None:
+                follower.add(new)
+        if new is None:
+            self._rows.pop(key, None)
+        else:
+            self._rows[key] = new
+        return old
+
+
+class Index(Generic[E]):
+    def __init__(self, keys_of: Callable[[E], Iterable[Hashable]]) -> None:
+        self._keys_of = keys_of
+        self._groups: dict[Hashable, dict[Key, E]] = {}
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._groups
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._groups)
+
+    def __len__(self) -> int:
+        return len(self._groups)
+
+    def __getitem__(self, key: Hashable) -> list[E]:
+        """A copy, in the order of the entries' keys, so that a rule may change the table as it goes."""
+        return [entry for _, entry in sorted(self._groups.get(key, {}).items())]
+
+    def count(self, key: Hashable) -> int:
+        return len(self._groups.get(key, ()))
+
+    def add(self, entry: E) -> None:
+        for key in self._keys_of(entry):
+            self._groups.setdefault(key, {})[entry.entry_key] = entry
+
+    def remove(self, entry: E) -> None:
+        for key in set(self._keys_of(entry)):
+            del self._groups[key][entry.entry_key]
+            if not self._groups[key]:
+                del self._groups[key]
+
+
+class Deadlines:
+    """The entry that falls due first. Deadlines that have moved stay in the heap until they surface."""
+
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, Any], tuple[datetime, Entry]] = {}
+        self._heap: list[tuple[datetime, tuple[str, Any]]] = []
+
+    def add(self, entry: Entry) -> None:
+        if (due_at := entry.due_at) is None:
+            return
+        name = entry.table, entry.entry_key
+        self._entries[name] = due_at, entry
+        heapq.heappush(self._heap, (due_at, name))
+        if len(self._heap) > 2 * len(self._entries) + 1000:
+            self._heap = sorted((due_at, name) for name, (due_at, _) in self._entries.items())
+
+    def remove(self, entry: Entry) -> None:
+        self._entries.pop((entry.table, entry.entry_key), None)
+
+    def first(self) -> tuple[datetime, Entry] | None:
+        while self._heap:
+            due_at, name = self._heap[0]
+            if (current := self._entries.get(name)) and current[0] == due_at:
+                return current
+            heapq.heappop(self._heap)
+        return None

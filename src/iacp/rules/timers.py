@@ -1,0 +1,27 @@
+"""What the passing of time changes. It is judged before every command; a timer only makes it prompt."""
+
+from collections.abc import Callable
+from typing import Any
+
+from iacp.rules import entries, presence
+from iacp.rules.chat import exchanges
+from iacp.rules.leases import lifecycle
+from iacp.rules.world import World
+
+
+def _expire_token(world: World, token: entries.TokenEntry) -> None:
+    world.put(token.but(revoked=True))
+
+
+# Each of these moves its entry's deadline, or ends the entry.
+_WHEN_DUE: dict[type[entries.Entry], Callable[[World, Any], None]] = {
+    entries.AgentEntry: presence.fall_silent,
+    entries.ExchangeEntry: exchanges.end,
+    entries.LeaseEntry: lifecycle.fall_due,
+    entries.TokenEntry: _expire_token,
+}
+
+
+def advance(world: World) -> None:
+    while (first := world.state.deadlines.first()) and first[0] <= world.now:
+        _WHEN_DUE[type(first[1])](world, first[1])

@@ -1,0 +1,47 @@
+"""How agents, leases and resources are named in sentences. What others chose is always quoted."""
+
+from collections.abc import Sequence
+
+from iacp.protocol.quoting import duration, label, quote_within
+from iacp.protocol.records import Lease
+from iacp.rules.world import World
+
+
+def gist(text: str, size: int = 200) -> str:
+    quoted, is_whole = quote_within(text, size)
+    return quoted if is_whole else f"{quoted}..."
+
+
+def some(names: Sequence[str], most: int = 3) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def resources(world: World, names: Sequence[str], reader: str) -> str:
+    """Paths in the reader's own repository are written as it would write them."""
+    agent = world.state.agents.get(reader)
+    here = f"file:{agent.repo}/" if agent else ""
+    return some([label(name.removeprefix(here) or name) for name in names])
+
+
+def who(world: World, identity: str) -> str:
+    """With the role and branch by which a person can tell which terminal it is."""
+    agent = world.state.agents.get(identity)
+    facts = []
+    if agent and agent.role:
+        facts.append(f"role {agent.role}")
+    if agent and agent.checkout and agent.checkout.branch:
+        facts.append(f"branch {label(agent.checkout.branch)}")
+    return f"{identity} ({', '.join(facts)})" if facts else identity
+
+
+def reason(text: str) -> str:
+    return f" ({gist(text)})" if text else ""
+
+
+def held(world: World, lease: Lease, reader: str) -> str:
+    what = resources(world, lease.resources, reader)
+    left = duration(lease.expires_at - world.now)
+    if lease.kind == "edit":
+        return f"{what} is being edited by {who(world, lease.holder)}, and is leased for another {left}."
+    return f"{what} is leased by {lease.holder}{reason(lease.reason)} for another {left}."

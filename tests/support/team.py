@@ -1,0 +1,130 @@
+"""A workspace on the real engine and the real store, with a clock that the test moves."""
+
+import json
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from iacp.hub import jobs, tokens
+from iacp.hub.engine import Engine
+from iacp.protocol.records import Checkout
+from iacp.rules.world import Later
+from iacp.sdk import Refusal
+from iacp.sdk.namespaces import Operations
+from iacp.store.sqlite import Store
+
+REPO = "github.com/acme/shop"
+
+
+def checkout(root="/work/shop", branch="main", repo=REPO):
+    return Checkout(repo=repo, root=root, branch=branch)
+
+
+@contextmanager
+def refused(code):
+    with pytest.raises(Refusal) as caught:
+        yield caught
+    assert caught.value.code == code, caught.value
+
+
+class Team:
+    def __init__(self, path):
+        self.store = Store(path)
+        self.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
+        self.restart()
+        self._agent_token = self.token(name="mac", role="agent", person="owner", identity="*")
+
+    def restart(self):
+        self.engine = Engine(self.store, "default")
+
+    def run(self, job):
+        (result,) = self.engine.run([job], self.now).results
+        if isinstance(result, Refusal):
+            raise result
+        if isinstance(result, Later):
+            with self.store.reader("default") as stored:
+                return result.read(stored)
+        return result
+
+    def token(self, **traits):
+        return self.run(jobs.Job("iacp", lambda world, _: tokens.issue(world, **traits))).token
+
+    def person(self, name, role="person"):
+        return Member(self, tokens.caller_with(self.token(name=name, role=role, person=name), None))
+
+    def agent(self, name, token=None, **profile):
+        identity = name if "@" in name else f"{name}@mac:1"
+        member = Member(self, tokens.caller_with(token or self._agent_token, identity))
+        member.agents.join(**profile)
+        return member
+
+    def coder(self, name, root="/work/shop", **profile):
+        """An agent in a checkout that has been briefed, and is at work."""
+        member = self.agent(name, checkout=checkout(root), **profile)
+        member.moment("prompt")
+        return member
+
+    def wait(self, seconds):
+        """With the hub running, so that each deadline is met on time."""
+        until = self.now + timedelta(seconds=seconds)
+        while (first := self.engine.state.deadlines.first()) and first[0] <= until:
+            self.now = max(self.now, first[0])
+            self.engine.run([], self.now)
+        self.now = until
+
+    def sleep(self, seconds):
+        """With the hub stopped."""
+        self.now += timedelta(seconds=seconds)
+
+    def events(self, after=0):
+        with self.store.reader("default") as stored:
+            return [(type, json.loads(data)) for _, type, _, _, data in stored.events(after, 100_000)]
+
+    @property
+    def seq(self):
+        return self.engine.state.counters.get("seq", 0)
+
+
+class Member(Operations):
+    def __init__(self, team, caller):
+        super().__init__(self)
+        self.id = caller.id
+        self._team = team
+        self._caller = caller
+
+    def call(self, call, /, idempotency_key=None):
+        answer = self._team.run(jobs.for_call(self._caller, call, idempotency_key))
+        return call.operation.answer.model_validate_json(answer.model_dump_json())
+
+    def say(self, text, **fields):
+        return self.messages.post(text=text, **fields).message
+
+    def reply(self, message, text="ok", **fields):
+        """Having read the thread."""
+        receipt = self.messages.history(thread=message.thread).receipt
+        return self.say(text, reply_to=message.id, receipt=receipt, **fields)
+
+    def mail(self):
+        return [item.message.text for item in self.inbox.list().items]
+
+    def take(self, *resources, **fields):
+        return self.leases.acquire(resources=list(resources), **fields)
+
+    def seen(self, answer):
+        if answer.receipt:
+            self.receipts.confirm(receipt=answer.receipt)
+        return answer
+
+    def brief(self, **fields):
+        return self.seen(self.briefing.get(**fields)).text
+
+    def moment(self, moment, **fields):
+        return self.seen(self.hooks.report(moment=moment, **fields))
+
+    def edit(self, *paths):
+        return self.moment("edit", paths=list(paths))
+
+    def holds(self):
+        """How often the gate holds it before it may stop."""
+        return next(count for count in range(100) if not self.seen(self.inbox.gate()).hold)
