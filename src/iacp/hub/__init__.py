@@ -1,0 +1,1 @@
+"""Runs the rules against the store: the writer, timers, watchers and tokens."""

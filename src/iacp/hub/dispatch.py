@@ -1,0 +1,78 @@
+"""Which rule answers each operation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from iacp.hub import tokens
+from iacp.protocol import operations as ops
+from iacp.protocol.commands import Command
+from iacp.protocol.records import Record
+from iacp.rules import presence, turns
+from iacp.rules.briefing import compose
+from iacp.rules.chat import channels, posting, requests
+from iacp.rules.leases import lifecycle
+from iacp.rules.mail import gate, inbox, receipts
+from iacp.rules.world import Caller, Later, World
+
+C = TypeVar("C", bound=Command)
+A = TypeVar("A", bound=Record)
+
+
+@dataclass(frozen=True)
+class Handler:
+    """An answer is kept for retries without its `unkept` fields, and `replay` brings it up to date."""
+
+    rule: Callable[[World, Caller, Any], Record | Later[Record]]
+    replay: Callable[[World, Any], Record] | None
+    unkept: dict[str, Any] | None
+    decides_presence: bool
+
+
+HANDLERS: dict[str, Handler] = {}
+
+
+def _handle(
+    operation: ops.Operation[..., C, A],
+    rule: Callable[[World, Caller, C], A | Later[A]],
+    replay: Callable[[World, A], A] | None = None,
+    unkept: dict[str, Any] | None = None,
+    decides_presence: bool = False,
+) -> None:
+    HANDLERS[operation.name] = Handler(rule, replay, unkept, decides_presence)
+
+
+_TEXT = {"message": {"text"}}
+_SECRET = {"secret": True}
+
+_handle(ops.agents_join, presence.join, decides_presence=True)
+_handle(ops.agents_set_state, presence.set_state)
+_handle(ops.agents_leave, presence.leave, decides_presence=True)
+_handle(ops.agents_list, presence.list_agents)
+
+_handle(ops.messages_post, posting.post, posting.replay, _TEXT)
+_handle(ops.messages_claim, requests.claim, requests.replay, _TEXT)
+_handle(ops.messages_history, channels.read)
+_handle(ops.messages_search, channels.search)
+_handle(ops.channels_set, channels.configure)
+
+_handle(ops.briefing_get, compose.brief)
+_handle(ops.receipts_confirm, receipts.confirm)
+_handle(ops.inbox_list, inbox.list_items)
+_handle(ops.inbox_ack, inbox.ack)
+_handle(ops.inbox_gate, gate.gate)
+_handle(ops.hooks_report, turns.report, decides_presence=True)
+
+_handle(ops.leases_acquire, lifecycle.acquire, lifecycle.replay)
+_handle(ops.leases_renew, lifecycle.renew, lifecycle.replay_change)
+_handle(ops.leases_release, lifecycle.release, lifecycle.replay_change)
+_handle(ops.leases_check, lifecycle.check)
+_handle(ops.leases_revoke, lifecycle.revoke)
+_handle(ops.leases_list, lifecycle.list_leases)
+
+_handle(ops.tokens_create, tokens.create, unkept=_SECRET)
+_handle(ops.tokens_list, tokens.list_tokens)
+_handle(ops.tokens_revoke, tokens.revoke)
+_handle(ops.tokens_invite, tokens.invite, unkept=_SECRET)
+# Never replayed: the invitation that a retry would present is spent.
+_handle(ops.tokens_redeem, tokens.redeem, unkept={"token": True, "agent_token": True})

@@ -1,0 +1,129 @@
+"""Runs a batch of jobs against one workspace, and commits them together. Synchronous, on one thread."""
+
+import json
+import logging
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from iacp.hub.jobs import Job
+from iacp.protocol.errors import Refusal
+from iacp.protocol.fields import NOTICES
+from iacp.protocol.records import Message
+from iacp.rules import timers
+from iacp.rules.entries import Entry
+from iacp.rules.state import State
+from iacp.rules.world import World
+from iacp.store.sqlite import Store, StoreError
+from iacp.store.transaction import Transaction
+
+log = logging.getLogger(__name__)
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_TICK = timedelta(microseconds=1)
+
+
+@dataclass
+class Batch:
+    """For each job its answer or its `Refusal`, and every entry that is now changed on disk."""
+
+    results: list[Any] = field(default_factory=list)
+    changed: list[Entry] = field(default_factory=list)
+
+
+class Engine:
+    def __init__(self, store: Store, workspace: str) -> None:
+        self._store = store
+        self.state = State(workspace)
+        with store.reader(workspace) as stored:
+            self.state.counters = json.loads(stored.counters() or "{}")
+            for table, body in stored.live_entries():
+                self.state.restore(table, body)
+
+    def run(self, jobs: list[Job], now: datetime) -> Batch:
+        # Hub time never goes back, whatever is done to the machine's clock.
+        clock = max((now - _EPOCH) // _TICK, self.state.counters.get("clock", 0))
+        self.state.counters["clock"] = clock
+        now = _EPOCH + clock * _TICK
+        try:
+            return self._commit(jobs, now)
+        except StoreError as error:
+            log.error("The database could not be written: %s", error)
+            if len(jobs) == 1:
+                return Batch([self._without_writing(jobs[0], now, error)])
+            # One at a time, so that only the write which does not fit fails.
+            batches = [self.run([job], now) for job in jobs]
+            return Batch([each.results[0] for each in batches], [e for each in batches for e in each.changed])
+
+    def _commit(self, jobs: list[Job], now: datetime) -> Batch:
+        batch = Batch()
+        worlds: list[World] = []
+        try:
+            with self._store.transaction(self.state.workspace) as store:
+                worlds.append(world := World(self.state, store, now))
+                timers.advance(world)
+                _write(world, store)
+                for job in jobs:
+                    worlds.append(world := World(self.state, store, now, job.actor))
+                    batch.results.append(result := _decide(job, world, store))
+                    if isinstance(result, Refusal):
+                        worlds.pop().undo()
+                    else:
+                        _write(world, store)
+                if store.has_written:
+                    store.put_counters(json.dumps(self.state.counters))
+        except BaseException:
+            for world in reversed(worlds):
+                world.undo()
+            raise
+        batch.changed = [entry for world in worlds for entry in world.entries.values()]
+        return batch
+
+    def _without_writing(self, job: Job, now: datetime, error: StoreError) -> Any:
+        if not job.reads:
+            return store_failed(error)
+        try:
+            with self._store.transaction(self.state.workspace) as store:
+                world = World(self.state, store, now, job.actor)
+                try:
+                    return _decide(job, world, store)
+                finally:
+                    world.undo()
+        except StoreError as unreadable:
+            return store_failed(unreadable)
+
+
+def store_failed(error: StoreError) -> Refusal:
+    return Refusal(
+        "store_failed",
+        f"The hub's database failed: {error}.",
+        "Nothing was changed. Check the hub's disk, then try again.",
+    )
+
+
+def internal_error() -> Refusal:
+    return Refusal("internal_error", "The hub met a fault of its own.", "Nothing was changed. See the hub's log.")
+
+
+def _decide(job: Job, world: World, store: Transaction) -> Any:
+    try:
+        return job.run(world, store)
+    except Refusal as refusal:
+        return refusal
+    except store.FAILURES:
+        raise
+    except Exception:
+        log.exception("A rule failed")
+        return internal_error()
+
+
+def _write(world: World, store: Transaction) -> None:
+    for (table, key), entry in world.entries.items():
+        store.put_entry(table, str(key), entry.is_live, entry.model_dump_json())
+    for message in world.messages.values():
+        store.add_message(message, searchable=message.channel != NOTICES)
+    for seq, type, actor, about in world.announcements:
+        data = about if isinstance(about, Message) else about.public_json()
+        store.add_event(seq, type, world.now.strftime("%Y-%m-%dT%H:%M:%S.%fZ"), actor, data)
+    for reader, message_id in world.shown:
+        store.add_shown(reader, message_id)

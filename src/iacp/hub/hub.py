@@ -1,0 +1,158 @@
+"""The hub as its doors see it: who is calling, run this call, follow the events."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from typing import Any, TypeVar, cast
+
+from iacp.hub import jobs, tokens, watchers
+from iacp.hub.engine import Engine, store_failed
+from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
+from iacp.protocol.answers import Inbox
+from iacp.protocol.commands import Administer, ListInbox
+from iacp.protocol.errors import Refusal, not_found
+from iacp.protocol.identity import HUB
+from iacp.protocol.operations import Call, tokens_create, tokens_invite
+from iacp.protocol.records import Record
+from iacp.rules.entries import TokenEntry
+from iacp.rules.world import Caller, Later
+from iacp.store.reader import Reader
+from iacp.store.sqlite import Store, StoreError
+
+A = TypeVar("A", bound=Record)
+T = TypeVar("T")
+
+DEFAULT_WORKSPACE = "default"
+EVENTS_AT_ONCE = 100
+STREAM_PULSE = 15.0
+
+
+class Hub:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.database = store.path
+        self._writer = ThreadPoolExecutor(1, "iacp-writer")
+        self._readers = ThreadPoolExecutor(2, "iacp-reader")
+        self._workspaces: dict[str, Workspace] = {}
+        self._probe: asyncio.Future[None] | None = None
+        self._is_closing = False
+        for name in store.workspaces():
+            self._open(name).stir()
+
+    def token(self, secret: str) -> TokenEntry | None:
+        workspace = self._workspaces.get(tokens.workspace_of(secret))
+        token = workspace.state.tokens.get(tokens.digest_of(secret)) if workspace else None
+        return None if token and token.expires_at and token.expires_at <= datetime.now(UTC) else token
+
+    def authenticate(self, secret: str, agent: str | None) -> Caller:
+        if token := self.token(secret):
+            return tokens.caller_with(token, agent)
+        raise tokens.unauthorized()
+
+    async def enrol_owner(self, person: str, host: str) -> tuple[str, str]:
+        """New secrets for whoever runs the hub, and for the agents on their machine."""
+        job = jobs.Job(HUB, lambda world, _: tokens.issue_pair(world, person, host, role="admin", is_owner=True))
+        return cast(tuple[str, str], await self._open(DEFAULT_WORKSPACE).submit(job))
+
+    async def call(self, caller: Caller, call: Call[A], key: str | None = None) -> A:
+        job = jobs.for_call(caller, call, key)
+        workspace = self._workspace_for(caller, call)
+        if isinstance(call.command, ListInbox) and call.command.wait:
+            return cast(A, await self._await_mail(workspace, job, call.command))
+        answer = await workspace.submit(job)
+        return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
+
+    async def follow(self, caller: Caller, after: int | None) -> AsyncGenerator[list[tuple[int, str]]]:
+        """Runs of events as number and JSON. The first comes at once; an empty one is a sign of life."""
+        if caller.token.role == "invite":
+            raise Refusal("forbidden", "An invitation cannot read events.", "Redeem it with `iacp login`.")
+        workspace = self._workspaces[caller.token.workspace]
+        loop = asyncio.get_running_loop()
+        after = workspace.seq if after is None else after
+        pulse_at = loop.time()
+        with workspace.watchers.watch(EVENTS, ("token", caller.token.digest)) as changed:
+            while not self._is_closing and caller.token.digest in workspace.state.tokens:
+                if is_pulse := loop.time() >= pulse_at:
+                    await workspace.submit(jobs.for_presence(caller))
+                    pulse_at = loop.time() + STREAM_PULSE
+                events = await self._events(workspace, after)
+                if events or is_pulse:
+                    yield events
+                if events:
+                    after = events[-1][0]
+                else:
+                    await watchers.wait(changed, pulse_at)
+
+    async def check_health(self) -> None:
+        # Anyone may ask, so those who ask together share one write.
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.get_running_loop().run_in_executor(self._writer, self._store.probe)
+        try:
+            await asyncio.shield(self._probe)
+        except StoreError as error:
+            raise store_failed(error) from None
+
+    def dismiss_watchers(self) -> None:
+        """End every long poll and stream, so that the server can finish."""
+        self._is_closing = True
+        for workspace in self._workspaces.values():
+            workspace.watchers.wake_all()
+
+    async def close(self) -> None:
+        for workspace in self._workspaces.values():
+            await workspace.close()
+        self._readers.shutdown()
+        self._writer.shutdown()
+        self._store.close()
+
+    def _open(self, name: str) -> Workspace:
+        if name not in self._workspaces:
+            self._workspaces[name] = Workspace(Engine(self._store, name), self._writer)
+        return self._workspaces[name]
+
+    def _workspace_for(self, caller: Caller, call: Call[Any]) -> Workspace:
+        own = caller.token.workspace
+        name = (call.command.workspace if isinstance(call.command, Administer) else None) or own
+        if name != own and not caller.token.is_owner:
+            raise Refusal("forbidden", f"This token belongs to the workspace {own}.", "Ask the hub's owner.")
+        if name not in self._workspaces and call.operation not in (tokens_create, tokens_invite):
+            raise not_found(f"workspace {name}", "Creating a token in it creates it.")
+        return self._open(name)
+
+    async def _await_mail(self, workspace: Workspace, job: jobs.Job, command: ListInbox) -> Inbox:
+        until = asyncio.get_running_loop().time() + command.wait
+        topic = inbox_topic(job.actor) if command.owner is None else EVENTS
+        with workspace.watchers.watch(topic) as changed:
+            while True:
+                inbox: Inbox = await workspace.submit(job)
+                if inbox.items or self._is_closing or not await watchers.wait(changed, until):
+                    return inbox
+
+    async def _events(self, workspace: Workspace, after: int) -> list[tuple[int, str]]:
+        newest = workspace.seq
+        if after == newest:
+            return []
+        limit = max(0, min(EVENTS_AT_ONCE, newest - after))
+        rows = await self._read(workspace, lambda stored: stored.events(after, limit))
+        if not rows or rows[0][0] != after + 1:
+            raise Refusal(
+                "cursor_expired",
+                f"The events that follow number {after} are not on this hub.",
+                "List what you need afresh, and follow from that answer's `seq`.",
+            )
+        return [
+            (seq, f'{{"seq":{seq},"type":"{type}","at":"{at}","actor":{json.dumps(actor)},"data":{data}}}')
+            for seq, type, at, actor, data in rows
+        ]
+
+    async def _read(self, workspace: Workspace, read: Callable[[Reader], T]) -> T:
+        def run() -> T:
+            with self._store.reader(workspace.state.workspace) as stored:
+                return read(stored)
+
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._readers, run)
+        except StoreError as error:
+            raise store_failed(error) from None

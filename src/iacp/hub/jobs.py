@@ -1,0 +1,77 @@
+"""What one call does in the queue: permission, presence, the idempotency key, and then its rule."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from iacp.hub import tokens
+from iacp.hub.dispatch import HANDLERS
+from iacp.protocol.errors import Refusal
+from iacp.protocol.operations import Call, Operation
+from iacp.protocol.records import Record
+from iacp.rules import presence
+from iacp.rules.world import Caller, Later, World
+from iacp.store.transaction import Transaction
+
+KEYS_LAST = 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """A job that only `reads` is still answered when the store cannot be written."""
+
+    actor: str
+    run: Callable[[World, Transaction], Any]
+    reads: bool = False
+
+
+def check_permitted(caller: Caller, operation: Operation[..., Any, Any]) -> None:
+    if caller.token.role not in operation.roles:
+        raise Refusal(
+            "forbidden",
+            f"A token with the role `{caller.token.role}` may not call {operation.name}.",
+            f"Use a token with the role {' or '.join(sorted(operation.roles))}.",
+        )
+
+
+def for_call(caller: Caller, call: Call[Any], key: str | None = None) -> Job:
+    operation = call.operation
+    check_permitted(caller, operation)
+    handler = HANDLERS[operation.name]
+
+    def run(world: World, store: Transaction) -> Record | Later[Record]:
+        _admit(world, caller, arrives=not handler.decides_presence)
+        if key is None or operation.reads:
+            return handler.rule(world, caller, call.command)
+        now = world.now.timestamp()
+        fingerprint = _fingerprint(call)
+        if kept := store.replay(caller.id, key, now):
+            if kept[0] != fingerprint:
+                raise Refusal("key_reused", "That Idempotency-Key came with another request.", "Use a new key.")
+            answer: Record = operation.answer.model_validate_json(kept[1])
+            return handler.replay(world, answer) if handler.replay else answer
+        result = handler.rule(world, caller, call.command)
+        assert isinstance(result, Record), "only operations that read are answered later"
+        store.put_replay(caller.id, key, fingerprint, result.model_dump_json(exclude=handler.unkept), now + KEYS_LAST)
+        # More go than come, so the table shrinks without a sweep that would hold up the queue.
+        store.drop_replays(now, limit=2)
+        return result
+
+    return Job(caller.id, run, operation.reads)
+
+
+def for_presence(caller: Caller) -> Job:
+    """An open stream shows that its agent is there, and lasts only as long as its token."""
+    return Job(caller.id, lambda world, _: _admit(world, caller, arrives=True), reads=True)
+
+
+def _admit(world: World, caller: Caller, arrives: bool) -> None:
+    tokens.note_use(world, caller)
+    if caller.is_agent and arrives:
+        presence.arrive(world, caller)
+
+
+def _fingerprint(call: Call[Any]) -> str:
+    body = call.command.model_dump_json(exclude_defaults=True)
+    return hashlib.sha256(f"{call.operation.name} {body}".encode()).hexdigest()[:32]

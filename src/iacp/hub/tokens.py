@@ -1,0 +1,139 @@
+"""Making, checking and ending tokens. Only a digest of each is kept.
+
+A secret is `iacp_<workspace>_<random>`, so it names the workspace in which to look it up.
+"""
+
+import hashlib
+import secrets
+from datetime import timedelta
+from fnmatch import fnmatchcase
+from typing import Any
+
+from iacp.protocol.answers import OneToken, Redeemed, Tokens
+from iacp.protocol.commands import CreateToken, Invite, ListTokens, Redeem, RevokeToken
+from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.protocol.identity import parse_agent
+from iacp.rules.entries import PersonEntry, TokenEntry
+from iacp.rules.paging import page
+from iacp.rules.world import Caller, World
+
+INVITATION_LASTS = timedelta(days=1)
+USED_WITHIN = timedelta(minutes=1)
+
+
+def workspace_of(secret: str) -> str:
+    return secret.removeprefix("iacp_").rpartition("_")[0]
+
+
+def digest_of(secret: str) -> str:
+    # A secret is 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def unauthorized() -> Refusal:
+    return Refusal(
+        "unauthorized",
+        "The token is missing, wrong, expired or revoked.",
+        "Send `Authorization: Bearer <token>`. An admin makes one with `iacp token create`.",
+    )
+
+
+def caller_with(token: TokenEntry, agent: str | None) -> Caller:
+    """Who the holder of this token is, given the `IACP-Agent` header."""
+    if token.role != "agent":
+        if agent is not None:
+            raise Refusal("forbidden", "Only an agent's token can act as an agent.", "Leave out IACP-Agent.")
+        return Caller(token.name, token)
+    if agent is None:
+        raise Refusal("bad_identity", "An agent's token needs an identity.", "Send IACP-Agent: name@host:instance.")
+    identity = parse_agent(agent)
+    if not fnmatchcase(identity, token.identity or ""):
+        detail = f"This token cannot act as {identity}."
+        raise Refusal("forbidden", detail, f"Use an identity that matches {token.identity}.")
+    return Caller(identity, token)
+
+
+def note_use(world: World, caller: Caller) -> None:
+    """Judged again in the queue, so that nothing lands after its token's revocation."""
+    if caller.token.workspace != world.state.workspace:
+        return
+    token = world.state.tokens.get(caller.token.digest)
+    if token is None:
+        raise unauthorized()
+    if token.used_at is None or world.now - token.used_at >= USED_WITHIN:
+        world.put(token.but(used_at=world.now))
+
+
+def create(world: World, caller: Caller, command: CreateToken) -> OneToken:
+    is_agent = command.role == "agent"
+    for field in ("identity", "person"):
+        if getattr(command, field) and not is_agent:
+            raise invalid(field, "only an agent's token has one")
+    identity = (command.identity or f"{command.name}@*").lower() if is_agent else None
+    if identity and not ("*" in identity or ("@" in identity and ":" in identity)):
+        raise invalid("identity", "it can match no name@host:instance; try a pattern such as *@ci")
+    if identity and ":" not in identity and not identity.endswith("*"):
+        identity += ":*"
+    return issue(
+        world,
+        name=command.name,
+        role=command.role,
+        person=(command.person or caller.id) if is_agent else command.name,
+        identity=identity,
+        expires_at=world.now + timedelta(seconds=command.ttl) if command.ttl else None,
+    )
+
+
+def invite(world: World, caller: Caller, command: Invite) -> OneToken:
+    expires_at = world.now + INVITATION_LASTS
+    return issue(world, name=command.name, role="invite", person=command.name, expires_at=expires_at)
+
+
+def redeem(world: World, caller: Caller, command: Redeem) -> Redeemed:
+    _end(world, caller.token)
+    person = caller.token.person
+    # Two laptops called `macbook` must not be able to speak for each other's agents.
+    taken = {token.identity for token in world.state.tokens.all() if token.person != person}
+    host = command.host
+    while f"*@{host}:*" in taken:
+        host = f"{command.host[:56]}-{secrets.token_hex(2)}"
+    own, for_agents = issue_pair(world, person, host, role="person")
+    return Redeemed(person=person, workspace=world.state.workspace, host=host, token=own, agent_token=for_agents)
+
+
+def issue_pair(world: World, person: str, host: str, **traits: Any) -> tuple[str, str]:
+    """The secrets of a person's token, and of one for the agents on their machine."""
+    own = issue(world, name=person, person=person, **traits)
+    for_agents = issue(world, name=host, person=person, role="agent", identity=f"*@{host}:*")
+    return str(own.secret), str(for_agents.secret)
+
+
+def issue(world: World, **traits: Any) -> OneToken:
+    workspace = world.state.workspace
+    secret = f"iacp_{workspace}_{secrets.token_hex(24)}"
+    token = TokenEntry(
+        id=world.next("token"), workspace=workspace, created_at=world.now, digest=digest_of(secret), **traits
+    )
+    if token.role != "viewer" and token.person not in world.state.people:
+        if token.person in world.state.roles:
+            raise Refusal("name_taken", f"{token.person} is a role's name.", "Choose another name.")
+        world.put(PersonEntry(name=token.person))
+    return OneToken(token=world.put(token), secret=secret)
+
+
+def list_tokens(world: World, caller: Caller, command: ListTokens) -> Tokens:
+    tokens, cursor = page(world.state.tokens.all(), command, key=lambda token: token.id)
+    return Tokens(tokens=list(tokens), next=cursor, seq=world.seq)
+
+
+def revoke(world: World, caller: Caller, command: RevokeToken) -> OneToken:
+    token = next((each for each in world.state.tokens.all() if each.id == command.id), None)
+    if token is None:
+        raise not_found(f"token {command.id} in force", "Use an id that `iacp token list` shows.")
+    if token.is_owner and not caller.token.is_owner:
+        raise Refusal("forbidden", "That is the token of the hub's owner.", "Only they can revoke it.")
+    return OneToken(token=_end(world, token))
+
+
+def _end(world: World, token: TokenEntry) -> TokenEntry:
+    return world.put(token.but(revoked=True))

@@ -1,0 +1,37 @@
+"""Calling the hub as whoever called the tool."""
+
+from typing import Any, TypeVar
+
+from fastmcp.server.dependencies import get_http_request
+from pydantic import BaseModel
+
+from iacp.handoff import AgentDirections, ToolResults
+from iacp.hub.hub import Hub
+from iacp.protocol import operations as ops
+from iacp.protocol.records import Record
+from iacp.rules.world import Caller
+
+A = TypeVar("A", bound=Record)
+T = TypeVar("T", bound=BaseModel)
+
+
+def caller() -> Caller:
+    found: Caller = get_http_request().state.caller
+    return found
+
+
+async def call(what: ops.Call[A]) -> A:
+    hub: Hub = get_http_request().state.hub
+    return await hub.call(caller(), what)
+
+
+async def confirm(receipt: str | None) -> None:
+    """A tool's result goes straight to the model, so returning it is showing it."""
+    if receipt and caller().token.role in ops.receipts_confirm.roles:
+        await call(ops.receipts_confirm(receipt=receipt))
+
+
+def handoff(output: T, instruction: str) -> ToolResults[T]:
+    envelope: Any = ToolResults
+    results: ToolResults[T] = envelope[type(output)](agent_directions=AgentDirections(instruction), output=output)
+    return results

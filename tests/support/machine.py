@@ -1,0 +1,171 @@
+"""A developer's machine in a scratch folder: its own HOME, an emptied environment, real processes."""
+
+import itertools
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx2
+
+from iacp.sdk import Client
+
+PROJECT = Path(__file__).parents[2]
+IACP = Path(sys.executable).with_name("iacp")
+REMOTE = "git@github.com:Acme/shop.git"
+# Taken at import, before the environment is emptied.
+OUTER_ENVIRONMENT = dict(os.environ)
+_TOOLS = [str(Path(found).parent) for tool in ("git", "node", "tmux") if (found := shutil.which(tool))]
+_PATH = os.pathsep.join(dict.fromkeys([*_TOOLS, "/usr/bin", "/bin"]))
+
+
+def eventually(look, patience=30):
+    """For what another process does and sends no word of."""
+    deadline = time.monotonic() + patience
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it did not happen in time"
+        time.sleep(0.03)
+    return found
+
+
+class Machine:
+    def __init__(self, iacp=IACP):
+        # A space in every path, and short enough for the clients' Unix sockets.
+        self.root = Path(tempfile.mkdtemp(prefix="iacp t")).resolve()
+        self.home = self.root / "home"
+        self.data = self.home / "data"
+        self.home.mkdir()
+        (self.root / "run").mkdir(mode=0o700)
+        self.command = iacp
+        self.processes = []
+        self.env = {
+            "HOME": str(self.home),
+            "IACP_HOME": str(self.data),
+            "XDG_RUNTIME_DIR": str(self.root / "run"),
+            "PATH": _PATH,
+            "LANG": "C.UTF-8",
+            "USER": "dana",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+        (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.com\n")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        if (self.data / "start.lock").exists():
+            self.iacp("stop", check=False)
+        shutil.rmtree(self.root, ignore_errors=True)
+
+    def run(self, *command, cwd=None, env=None, input="", check=True):
+        done = subprocess.run(
+            [str(each) for each in command],
+            cwd=cwd or self.home,
+            env={**self.env, **(env or {})},
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=200,
+        )
+        assert not check or done.returncode == 0, done.stdout + done.stderr
+        return done
+
+    def start(self, *command, cwd=None, env=None, **streams):
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **streams}
+        process = subprocess.Popen(
+            [str(each) for each in command],
+            cwd=cwd or self.home,
+            env={**self.env, **(env or {})},
+            text=True,
+            start_new_session=True,
+            **streams,
+        )
+        self.processes.append(process)
+        return process
+
+    def iacp(self, *arguments, **how):
+        return self.run(self.command, *arguments, **how)
+
+    def json(self, *arguments, **how):
+        return json.loads(self.iacp(*arguments, "--json", **how).stdout)
+
+    def serve(self, *arguments, port=0):
+        process = self.start(self.command, "serve", "--port", port, *arguments)
+        assert "listening" in process.stdout.readline()
+        return RunningHub(self, process)
+
+    def repository(self, name="shop", remote=REMOTE):
+        folder = self.root / name
+        (folder / "src").mkdir(parents=True)
+        (folder / "src/cart.py").write_text("price = 1\n")
+        self.run("git", "init", "-q", "-b", "main", cwd=folder)
+        if remote:
+            self.run("git", "remote", "add", "origin", remote, cwd=folder)
+        self.run("git", "add", ".", cwd=folder)
+        self.run("git", "commit", "-qm", "Start", cwd=folder)
+        return folder
+
+    def enabled_repository(self, name="shop", remote=REMOTE):
+        folder = self.repository(name, remote)
+        self.iacp("setup", "--yes", cwd=folder)
+        return folder
+
+
+class Workspace:
+    def __init__(self, url, token, agent_token):
+        self.url = url
+        self.token = token
+        self.agent_token = agent_token
+        self.admin = Client(url, token)
+        self.http = httpx2.Client(base_url=url, timeout=30)
+
+    def secret(self, name, role, **fields):
+        return self.admin.tokens.create(name=name, role=role, **fields).secret
+
+    def person(self, name):
+        return Client(self.url, self.secret(name, "person"))
+
+    def agent(self, name, **options):
+        return Client(self.url, self.agent_token, f"{name}@mac:1", **options)
+
+    def headers(self, agent=None):
+        if agent:
+            return {"Authorization": f"Bearer {self.agent_token}", "IACP-Agent": f"{agent}@mac:1"}
+        return {"Authorization": f"Bearer {self.token}"}
+
+    def post(self, operation, body=None, agent=None, headers=None, **content):
+        headers = {**self.headers(agent), **(headers or {})}
+        return self.http.post(f"/v1/{operation}", headers=headers, **(content or {"json": body or {}}))
+
+
+class RunningHub(Workspace):
+    """The hub of a machine, as its owner."""
+
+    _numbers = itertools.count()
+
+    def __init__(self, machine, process=None):
+        published = json.loads((machine.data / "hub.json").read_text())
+        super().__init__(published["url"], published["token"], None)
+        self.agent_token = self.secret("tests", "agent", identity="*@mac")
+        self.machine = machine
+        self.process = process
+
+    def new_workspace(self):
+        name = f"team-{next(self._numbers)}"
+        admin = self.secret("dana", "admin", workspace=name)
+        return Workspace(self.url, admin, self.secret("tests", "agent", identity="*@mac", workspace=name))
+
+    def crash_and_restart(self):
+        self.process.kill()
+        self.process.wait()
+        self.process = self.machine.serve(port=self.url.rpartition(":")[2]).process
