@@ -1,0 +1,23 @@
+"""The `iacp` command. The hook and the relay are picked out first, so that they load no command line."""
+
+import sys
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["hook", client, *_] if not client.startswith("-"):
+            from iacp.coding import hook
+
+            hook.main(client)
+        case ["mcp"]:
+            from iacp.coding import relay
+
+            relay.main()
+        case _:
+            from iacp.cli import app
+
+            app.main()
+
+
+if __name__ == "__main__":
+    main()

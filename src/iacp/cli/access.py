@@ -1,0 +1,108 @@
+"""Tokens, and bringing a teammate onto a hub."""
+
+import os
+from typing import Annotated, TypeVar
+from urllib.parse import urlsplit
+
+import typer
+
+from iacp.cli import context, serving
+from iacp.cli.durations import duration_option
+from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
+from iacp.coding.setup import repositories
+from iacp.local import checkouts, home, sessions
+from iacp.local.home import LocalError
+from iacp.protocol import operations as ops
+from iacp.protocol.records import Record, Token, TokenRole
+from iacp.sdk import Client, Refusal
+
+A = TypeVar("A", bound=Record)
+
+tokens = typer.Typer(help="Make, list and revoke tokens.", no_args_is_help=True, rich_markup_mode=None)
+
+InWorkspace = Annotated[str | None, typer.Option(help="Default: your own.")]
+
+
+@tokens.command()
+def create(
+    name: Annotated[str, typer.Argument(help="A person's name, or a label for an agent's token.")],
+    role: Annotated[TokenRole, typer.Option(help="What it may do.")],
+    workspace: Annotated[str | None, typer.Option(help="Created if need be. Default: your own.")] = None,
+    identity: Annotated[str | None, typer.Option(metavar="PATTERN", help="Default: NAME@*.")] = None,
+    person: Annotated[str | None, typer.Option(help="Whose agents these are. Default: yours.")] = None,
+    ttl: Annotated[float | None, duration_option("Default: it does not expire.")] = None,
+) -> None:
+    """Print a new token. It cannot be shown again."""
+    call = ops.tokens_create(name=name, role=role, workspace=workspace, identity=identity, person=person, ttl=ttl)
+    print(_administer(call).secret)
+
+
+@tokens.command("list")
+def list_tokens(workspace: InWorkspace = None, as_json: AsJson = False) -> None:
+    """List the tokens in force, and when each was last used."""
+    pages = context.pages(lambda at: _administer(ops.tokens_list(workspace=workspace, cursor=at)))
+    found = [token for page in pages for token in page.tokens]
+    if as_json:
+        print_json({"tokens": found})
+    else:
+        columns = ["Id", "Name", "Role", "Person", "Identity", "Last used", "Expires"]
+        print_table("Tokens", columns, map(_row, found), "None.")
+
+
+@tokens.command()
+def revoke(
+    id: Annotated[int, typer.Argument(help="As `iacp token list` shows it.")], workspace: InWorkspace = None
+) -> None:
+    """End a token at once."""
+    say(f"Revoked token {id} ({_administer(ops.tokens_revoke(id=id, workspace=workspace)).token.name}).")
+
+
+def invite(name: Annotated[str, typer.Argument(help="The person's name.")], workspace: InWorkspace = None) -> None:
+    """Make a one-time code with which a teammate joins this hub."""
+    code = _administer(ops.tokens_invite(name=name, workspace=workspace)).secret
+    with context.connect() as hub:
+        url = hub.url or "URL"
+    say(f"Have {name} run this in their clone, once, within a day:\n\n  iacp login {url} {code}\n")
+    if urlsplit(url).hostname in ("127.0.0.1", None):
+        say("Put in the address at which their machine reaches this hub; see `iacp serve --help`.")
+
+
+def login(
+    url: Annotated[str, typer.Argument(help="The team's hub.")],
+    code: Annotated[str, typer.Argument(help="From `iacp invite`.")],
+) -> None:
+    """Join a team's hub: for this repository or, outside one, as your default."""
+    url, parts = url.rstrip("/"), urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise LocalError("The hub's address starts with https:// or http://.")
+    with Client(url, code, patience=0.5) as hub:
+        try:
+            redeemed = hub.tokens.redeem(host=home.host())
+        except Refusal as refusal:
+            if refusal.code not in ("unauthorized", "forbidden"):
+                raise
+            raise LocalError("That code is wrong, used or expired. Ask for another `iacp invite`.") from None
+    copy = checkouts.around(os.getcwd())
+    machine = home.read(home.MACHINE_FILE)
+    machine.setdefault("logins", {})[url] = redeemed.model_dump()
+    home.write(home.MACHINE_FILE, machine if copy else {**machine, "hub": url})
+    uses = f"{repositories.enable(copy, url)} uses it" if copy else "It is your default hub"
+    say(f"You are {redeemed.person} on {url}. {uses}. Next: `iacp setup` in the repository.")
+    if parts.scheme == "http" and parts.hostname not in ("127.0.0.1", "localhost", "::1"):
+        complain("Over plain http, anyone on the network can read your tokens. Put the hub behind TLS.")
+
+
+def _administer(call: ops.Call[A]) -> A:
+    """Through the hub, or straight in the data folder when the local hub is not running."""
+    with context.connect() as hub:
+        is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
+        is_owner = not (hub.agent or sessions.enclosing() or os.environ.get("IACP_TOKEN"))
+        if is_local and is_owner and not serving.is_running():
+            return serving.call_stopped_hub(call)
+        return hub.call(call)
+
+
+def _row(token: Token) -> list[str]:
+    used = f"{since(token.used_at)} ago" if token.used_at else "never"
+    expires = f"{token.expires_at.astimezone():%Y-%m-%d %H:%M}" if token.expires_at else ""
+    return [str(token.id), token.name, token.role, token.person, token.identity or "", used, expires]

@@ -1,0 +1,130 @@
+"""Writing and reading messages."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from iacp.cli import context
+from iacp.cli.output import AsJson, complain, print_json, print_message, say
+from iacp.protocol.answers import Inbox
+from iacp.protocol.records import Intent, Message
+from iacp.sdk import Client, Refusal
+
+InChannel = Annotated[str | None, typer.Option("--channel", "-c", help="Default: this repository's, else general.")]
+Count = Annotated[int, typer.Option("--limit", "-n", help="How many messages.")]
+
+
+def post(
+    text: Annotated[str, typer.Argument(help="The message, or - to read it from standard input.")] = "",
+    to: Annotated[list[str] | None, typer.Option(help="A person, role or agent; can be repeated.")] = None,
+    channel: InChannel = None,
+    reply_to: Annotated[int | None, typer.Option(help="The id of the message to answer.")] = None,
+    intent: Annotated[Intent | None, typer.Option(help="Default: a person's new thread is a request.")] = None,
+    option: Annotated[list[str] | None, typer.Option(help="An answer to offer; can be repeated.")] = None,
+    choice: Annotated[str | None, typer.Option(help="The option that you choose.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Post a message."""
+    with context.connect() as hub:
+        try:
+            posted = hub.messages.post(
+                text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
+                to=to or [],
+                channel=channel or (None if reply_to else context.channel()),
+                reply_to=reply_to,
+                intent=intent,
+                options=option or [],
+                choice=choice,
+            )
+        except Refusal as refusal:
+            if refusal.code != "stale_context":
+                raise
+            _print([Message.model_validate(each) for each in refusal.facts["missed"]], as_json)
+            hub.receipts.confirm(receipt=refusal.facts["receipt"])
+            raise Refusal(refusal.code, refusal.detail, "Read them above, and post again if need be.") from None
+    if as_json:
+        print_json(posted)
+        return
+    say(f"Posted #{posted.message.id} in {posted.message.channel}.")
+    for warning in posted.warnings:
+        complain(warning)
+
+
+def tail(
+    channel: InChannel = None,
+    thread: Annotated[int | None, typer.Option(help="Only the thread of this message.")] = None,
+    limit: Count = 20,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing new messages.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
+) -> None:
+    """Print a channel's newest messages."""
+    name = None if thread else (channel or context.channel()).removeprefix("#").lower()
+    with context.connect() as hub:
+        history = hub.messages.history(channel=name, thread=thread, limit=limit)
+        _print(history.messages, as_json)
+        if not (history.messages or as_json):
+            say(f"Nothing has been said in {name}.")
+        root = history.messages[0].thread if thread else None
+        for event in hub.events(history.seq) if follow else ():
+            if event.type == "message.posted" and (event.data["channel"] == name or event.data["thread"] == root):
+                _print([Message.model_validate(event.data)], as_json)
+
+
+def search(
+    query: Annotated[str, typer.Argument(help="Words that must all occur.")],
+    channel: Annotated[str | None, typer.Option("--channel", "-c", help="Default: every channel.")] = None,
+    limit: Count = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Find messages, newest first."""
+    with context.connect() as hub:
+        messages = hub.messages.search(query=query, channel=channel, limit=limit).messages
+    if as_json:
+        print_json({"messages": messages})
+    elif messages:
+        _print(messages, as_json=False)
+    else:
+        say("No message holds those words.")
+
+
+def inbox(
+    of: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Look at someone else's inbox.")] = None,
+    ack: Annotated[list[int] | None, typer.Option(metavar="ID", help="Dismiss this message first.")] = None,
+    mark_read: Annotated[bool, typer.Option("--mark-read", help="Then close all of it but requests.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List open mail. Looking consumes nothing; answer with `iacp post --reply-to ID`."""
+    with context.connect() as hub:
+        if ack:
+            hub.inbox.ack(messages=ack)
+        pages = open_mail(hub, of)
+        items = [item for page in pages for item in page.items]
+        if as_json:
+            print_json({"items": items})
+        elif items:
+            _print([item.message for item in items], as_json=False)
+        else:
+            say("No mail.")
+        for page in pages:
+            if mark_read and page.receipt:
+                hub.receipts.confirm(receipt=page.receipt)
+
+
+def channel(
+    follow_ups: Annotated[bool, typer.Option(help="Whether an unaddressed reply is a request to the last agent.")],
+    name: Annotated[str | None, typer.Argument(help="Default: this repository's, else general.")] = None,
+) -> None:
+    """Change how a channel treats people's replies."""
+    with context.connect() as hub:
+        changed = hub.channels.set(channel=name or context.channel(), follow_ups=follow_ups).channel
+    say(f"Follow-ups are {'on' if changed.follow_ups else 'off'} in {changed.name}.")
+
+
+def open_mail(hub: Client, owner: str | None = None) -> list[Inbox]:
+    return list(context.pages(lambda at: hub.inbox.list(owner=owner, cursor=at)))
+
+
+def _print(messages: list[Message], as_json: bool) -> None:
+    for message in messages:
+        (print_json if as_json else print_message)(message)

@@ -1,0 +1,52 @@
+"""What a command takes from where it is run: the hub, the repository, and paths on disk."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from iacp.local import checkouts, naming
+from iacp.protocol.answers import Page
+from iacp.protocol.fields import GENERAL
+from iacp.protocol.records import Checkout
+from iacp.protocol.resources import canonical
+from iacp.sdk import Client
+
+P = TypeVar("P", bound=Page)
+
+_HAS_KIND = re.compile(r"[A-Za-z][\w-]*:")
+
+
+def connect() -> Client:
+    # A person would rather hear at once that the hub is down.
+    return Client(patience=0.5)
+
+
+def checkout() -> Checkout | None:
+    if enabled := checkouts.enabled_around(os.getcwd()):
+        return Checkout.model_validate(enabled[0].as_checkout(enabled[1]["name"]))
+    copy = checkouts.around(os.getcwd())
+    return Checkout.model_validate(copy.as_checkout(naming.name_of(copy))) if copy else None
+
+
+def channel() -> str:
+    return here.repo if (here := checkout()) else GENERAL
+
+
+def resources(names: list[str]) -> list[str]:
+    """A path is taken from the current folder, and one that is a folder on disk covers what is below it."""
+    here = None if all(_HAS_KIND.match(name) for name in names) else checkout()
+
+    def resolve(name: str) -> str:
+        if _HAS_KIND.match(name) or here is None or not name:
+            return canonical(name, here)
+        is_folder = name.endswith("/") or os.path.isdir(name)
+        return canonical(os.path.realpath(name) + "/" * is_folder, here)
+
+    return [resolve(name) for name in names]
+
+
+def pages(fetch: Callable[[str | None], P]) -> Iterator[P]:
+    yield (page := fetch(None))
+    while page.next:
+        yield (page := fetch(page.next))

@@ -1,0 +1,105 @@
+"""Taking, ending and listing leases."""
+
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from iacp.cli import context
+from iacp.cli.durations import duration_option
+from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
+from iacp.protocol import limits
+from iacp.protocol.quoting import duration
+from iacp.protocol.records import Lease
+from iacp.sdk import Client
+
+app = typer.Typer(help="Take, end and list leases.", no_args_is_help=True, rich_markup_mode=None)
+
+LeaseId = Annotated[int, typer.Argument(metavar="ID", help="As `iacp lease list` shows it.")]
+Reason = Annotated[str, typer.Option(help="What others are told.")]
+
+
+@app.command()
+def acquire(
+    resources: Annotated[list[str], typer.Argument(help="Paths, patterns or names such as deploy:production.")],
+    reason: Reason = "",
+    ttl: Annotated[float, duration_option("How long it lasts unless renewed.")] = limits.DEFAULT_TTL,
+    shared: Annotated[bool, typer.Option("--shared", help="Let other shared holders in.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Lease all of the resources or none. Exits 1 if it is not granted."""
+    with context.connect() as hub:
+        answer = hub.leases.acquire(
+            resources=context.resources(resources), reason=reason, ttl=ttl, mode="shared" if shared else "exclusive"
+        )
+    if as_json:
+        print_json(answer)
+    elif answer.status == "granted" and answer.lease:
+        say(f"Lease {answer.lease.id} is yours for {_left(answer.lease)}, with fence {answer.lease.fence}.")
+    else:
+        complain(answer.text)
+    if answer.status != "granted":
+        raise typer.Exit(1)
+
+
+@app.command()
+def renew(id: LeaseId, ttl: Annotated[float | None, duration_option("Default: as before.")] = None) -> None:
+    """Keep a lease for longer."""
+    with context.connect() as hub:
+        say(f"Lease {id} now lasts {_left(hub.leases.renew(id=id, ttl=ttl).lease)}.")
+
+
+@app.command()
+def release(id: LeaseId, note: Annotated[str, typer.Option(help="For whoever comes next.")] = "") -> None:
+    """End a lease of your own."""
+    with context.connect() as hub:
+        say(f"Lease {id} is {hub.leases.release(id=id, note=note).lease.status}.")
+
+
+@app.command()
+def revoke(id: LeaseId, reason: Reason = "") -> None:
+    """End someone else's lease. Its holder gets mail."""
+    with context.connect() as hub:
+        say(f"Lease {id} is {hub.leases.revoke(id=id, reason=reason).lease.status}.")
+
+
+@app.command()
+def check(resource: str, fence: int) -> None:
+    """Exit 0 if the lease with this fence still covers the resource, and 1 if not."""
+    with context.connect() as hub:
+        is_valid = hub.leases.check(resource=context.resources([resource])[0], fence=fence).valid
+    say("valid" if is_valid else "not valid")
+    raise typer.Exit(0 if is_valid else 1)
+
+
+@app.command("list")
+def list_leases(
+    resources: Annotated[list[str] | None, typer.Argument(help="Only leases that overlap these.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List open leases."""
+    with context.connect() as hub:
+        leases = open_leases(hub, context.resources(resources) if resources else None)
+    if as_json:
+        print_json({"leases": leases})
+    else:
+        print_leases(leases)
+
+
+def open_leases(hub: Client, resources: list[str] | None = None) -> list[Lease]:
+    pages = context.pages(lambda at: hub.leases.list(resources=resources, cursor=at))
+    return [lease for page in pages for lease in page.leases]
+
+
+def print_leases(leases: list[Lease]) -> None:
+    print_table("Leases", ["Id", "Resources", "Holder", "Kind", "Left", "Reason"], map(_row, leases), "None.")
+
+
+def _row(lease: Lease) -> list[str]:
+    kind = lease.mode if lease.kind == "explicit" else lease.kind
+    resources = excerpt(", ".join(lease.resources), 200)
+    return [str(lease.id), resources, lease.holder, kind, _left(lease), excerpt(lease.reason)]
+
+
+def _left(lease: Lease) -> str:
+    return duration(timedelta(seconds=lease.expires_in))

@@ -1,0 +1,68 @@
+"""Running and stopping the local hub."""
+
+import os
+import signal
+import time
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from iacp.cli.output import say
+from iacp.local import home, starting
+from iacp.local.home import LocalError
+from iacp.protocol.operations import Call
+from iacp.protocol.records import Record
+
+A = TypeVar("A", bound=Record)
+
+DEFAULT_PORT = 7433
+STOP_PATIENCE = 15
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
+    database: Annotated[str | None, typer.Option(help="An SQLite file. Default: the one used last.")] = None,
+    allow_host: Annotated[list[str] | None, typer.Option(help="A DNS name that clients reach it by.")] = None,
+    background: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Run the hub, with its data in IACP_HOME."""
+    from iacp.server import process
+
+    def greet(url: str) -> None:
+        say(f"The IACP hub is listening on {url}, with its data in {home.path()}.")
+        if not (background or home.read(home.MACHINE_FILE).get("repositories")):
+            say("Next: run `iacp setup` in a repository, then open your coding agents there.")
+
+    if database and "://" in database:
+        raise LocalError("--database takes the path of an SQLite file.")
+    # A hook cannot be asked for another port, and clients find this one in hub.json anyway.
+    ports = [port, 0] if background else [port]
+    process.serve(host, ports, Path(database) if database else None, allow_host or [], greet)
+
+
+def stop() -> None:
+    """Stop the local hub. The next hook in an enabled repository starts it again."""
+    if not is_running():
+        say("No hub is running.")
+        return
+    os.kill(int(Path(home.path(starting.HUB_LOCK)).read_text()), signal.SIGTERM)
+    deadline = time.monotonic() + STOP_PATIENCE
+    while is_running():
+        if time.monotonic() > deadline:
+            raise LocalError(f"The hub has not stopped after {STOP_PATIENCE} s.")
+        time.sleep(0.02)
+    say("The hub has stopped.")
+
+
+def is_running() -> bool:
+    if (lock := starting.take_lock(starting.HUB_LOCK)) is not None:
+        os.close(lock)
+    return lock is None
+
+
+def call_stopped_hub(call: Call[A]) -> A:
+    from iacp.server import process
+
+    return process.call_as_owner(call)

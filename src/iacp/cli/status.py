@@ -1,0 +1,39 @@
+"""Who is doing what, who holds what, and what waits for me."""
+
+from iacp.cli import context
+from iacp.cli.chat import open_mail
+from iacp.cli.leases import open_leases, print_leases
+from iacp.cli.output import AsJson, excerpt, print_json, print_table, say, since
+from iacp.protocol.records import Agent, Item
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show what waits for you, what each agent is doing, and who holds what."""
+    with context.connect() as hub:
+        agents = [each for page in context.pages(lambda at: hub.agents.list(cursor=at)) for each in page.agents]
+        leases = open_leases(hub)
+        mail = [item for page in open_mail(hub) for item in page.items]
+    if as_json:
+        print_json({"inbox": mail, "agents": agents, "leases": leases})
+        return
+    print_table("Waiting for you", ["#", "From", "Age", "Kind", "Text"], map(_mail_row, mail), "Nothing.")
+    say("")
+    print_table(
+        "Agents",
+        ["Agent", "State", "Repository", "Branch", "Role", "Last heard"],
+        map(_agent_row, agents),
+        "None. Run `iacp setup` in a repository, and open a coding agent there.",
+    )
+    say("")
+    print_leases(leases)
+
+
+def _mail_row(item: Item) -> list[str]:
+    message = item.message
+    return [str(message.id), message.sender, since(message.at), message.intent, excerpt(message.text)]
+
+
+def _agent_row(agent: Agent) -> list[str]:
+    state = f"{agent.state} {since(agent.since)}" + (f": {excerpt(agent.detail)}" if agent.detail else "")
+    repo, branch = (agent.checkout.repo, agent.checkout.branch) if agent.checkout else ("", "")
+    return [agent.id, state, repo, branch or "", agent.role or "", f"{since(agent.heard_at)} ago"]

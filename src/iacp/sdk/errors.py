@@ -1,0 +1,15 @@
+"""What can go wrong between a client and its hub. The hub's own refusals are `Refusal`."""
+
+from iacp.protocol.errors import IacpError
+
+
+class HubUnavailable(IacpError):
+    """No answer came from a hub. A write may or may not have happened."""
+
+
+def unavailable(url: str, why: str) -> HubUnavailable:
+    if not url:
+        return HubUnavailable("hub_unavailable", "No hub has run on this machine.", "Start one with `iacp serve`.")
+    return HubUnavailable(
+        "hub_unavailable", f"The hub at {url} {why}.", "Check that it is running; `iacp serve` starts one."
+    )

@@ -1,0 +1,47 @@
+import asyncio
+import os
+
+import pytest
+from fastmcp import Client
+from fastmcp.client.transports import StdioTransport
+
+from tests.support.hooks import HookedSession
+from tests.support.relay import RelayClient
+
+
+def test_the_relay_serves_the_session_that_its_client_runs_now(hub, machine):
+    shop = machine.enabled_repository()
+    first, cleared = HookedSession(machine, shop), HookedSession(machine, shop)
+    relay = RelayClient(machine, shop, env={"CLAUDE_CODE_SESSION_ID": first.id})
+    assert relay.use("status")["you"] == first.identity
+    cleared.fire("SessionStart", source="clear", env={"CLAUDE_PID": str(os.getpid())})
+    assert relay.use("status")["you"] == cleared.identity
+
+
+def test_any_mcp_client_gets_an_identity_in_its_checkout_and_starts_the_hub(machine):
+    shop = machine.enabled_repository()
+
+    async def work():
+        transport = StdioTransport(str(machine.command), ["mcp"], env=machine.env, cwd=str(shop), keep_alive=False)
+        async with Client(transport) as client:
+            return await client.call_tool("lease", {"resources": ["src/cart.py"]})
+
+    lease = asyncio.run(work()).structured_content["output"]["lease"]
+    assert lease["resources"] == ["file:github.com/acme/shop/src/cart.py"]
+
+
+def test_outside_an_enabled_repository_it_lists_no_tools(machine):
+    machine.enabled_repository()
+    relay = RelayClient(machine, machine.home)
+    assert (relay.tools(), relay.greeting.get("instructions")) == ([], None)
+    assert relay.ask("server/discover")["error"]["code"] == -32601
+
+
+@pytest.mark.promise("harmless")
+def test_with_a_teams_hub_down_the_tools_are_listed_and_say_to_go_on(hub, machine):
+    shop = machine.enabled_repository()
+    assert "post" in RelayClient(machine, shop).tools()
+    machine.iacp("stop")
+    relay = RelayClient(machine, shop, env={"IACP_URL": hub.url.replace("127.0.0.1", "localhost"), "IACP_TOKEN": "t"})
+    assert "post" in relay.tools()
+    assert relay.use("status")["code"] == "hub_unavailable"

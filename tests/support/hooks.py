@@ -1,0 +1,51 @@
+"""A Claude Code session as far as its hooks can tell: payloads of its shape, given to the installed commands."""
+
+import json
+import re
+import uuid
+
+from iacp.local.sessions import instance
+
+
+class HookedSession:
+    def __init__(self, machine, folder):
+        self.machine = machine
+        self.folder = folder
+        self.id = str(uuid.uuid4())
+
+    @property
+    def identity(self):
+        host = json.loads((self.machine.data / "machine.json").read_text())["host"]
+        return f"claude@{host}:{instance(self.id)}"
+
+    def command(self, event, tool=""):
+        groups = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"][event]
+        return next(each for each in groups if re.fullmatch(each.get("matcher", ".*"), tool))["hooks"][0]["command"]
+
+    def payload(self, event, **fields):
+        return json.dumps({"session_id": self.id, "cwd": str(self.folder), "hook_event_name": event, **fields})
+
+    def fire(self, event, env=None, **fields):
+        command = self.command(event, fields.get("tool_name", ""))
+        # Without the guard, so that the hook's own exit code is seen.
+        done = self.machine.run(
+            "sh", "-c", command.removesuffix("|| true"), input=self.payload(event, **fields), cwd=self.folder, env=env
+        )
+        assert done.stderr == ""
+        return json.loads(done.stdout or "{}")
+
+    def prompt(self, **fields):
+        return context(self.fire("UserPromptSubmit", prompt="a private prompt", **fields))
+
+    def after_tool(self, **fields):
+        return context(self.fire("PostToolUse", tool_name="Read", **fields))
+
+    def edit(self, path, **fields):
+        """The reason for a denial, or None."""
+        arguments = {"file_path": str(self.folder / path), "content": "private content"}
+        output = self.fire("PreToolUse", tool_name="Write", tool_input=arguments, **fields)
+        return output.get("hookSpecificOutput", {}).get("permissionDecisionReason")
+
+
+def context(output):
+    return output.get("hookSpecificOutput", {}).get("additionalContext", "")
