@@ -20,17 +20,15 @@ class HookedSession:
 
     def command(self, event, tool=""):
         groups = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"][event]
-        return next(each for each in groups if re.fullmatch(each.get("matcher", ".*"), tool))["hooks"][0]["command"]
+        (handler,) = next(each for each in groups if re.fullmatch(each.get("matcher", ".*"), tool))["hooks"]
+        return [handler["command"], *handler["args"]]
 
     def payload(self, event, **fields):
         return json.dumps({"session_id": self.id, "cwd": str(self.folder), "hook_event_name": event, **fields})
 
     def fire(self, event, env=None, **fields):
         command = self.command(event, fields.get("tool_name", ""))
-        # Without the guard, so that the hook's own exit code is seen.
-        done = self.machine.run(
-            "sh", "-c", command.removesuffix("|| true"), input=self.payload(event, **fields), cwd=self.folder, env=env
-        )
+        done = self.machine.run(*command, input=self.payload(event, **fields), cwd=self.folder, env=env)
         assert done.stderr == ""
         return json.loads(done.stdout or "{}")
 
