@@ -1,4 +1,5 @@
 import json
+import marshal
 import os
 import socket
 import subprocess
@@ -51,7 +52,7 @@ def test_mail_that_a_hook_could_not_print_comes_with_the_next(hub, machine, shop
     session = HookedSession(machine, shop)
     session.prompt()
     hub.admin.messages.post(text="do not lose this", to=[session.identity], intent="inform")
-    hook = machine.start("sh", "-c", session.command("UserPromptSubmit"), stdin=subprocess.PIPE)
+    hook = machine.start(*session.command("UserPromptSubmit"), stdin=subprocess.PIPE)
     hook.stdout.close()
     hook.stdin.write(session.payload("UserPromptSubmit"))
     hook.stdin.close()
@@ -166,14 +167,24 @@ def test_a_payload_that_makes_no_sense_is_ignored(machine, payload):
 @pytest.mark.promise("harmless")
 def test_a_hook_whose_program_is_gone_denies_nothing(machine, shop):
     os.remove(machine.data / "iacp-entry.py")
-    assert machine.run("sh", "-c", HookedSession(machine, shop).command("Stop")).stdout == ""
+    done = machine.run(*HookedSession(machine, shop).command("Stop"), check=False)
+    assert (done.returncode, done.stdout) == (1, ""), "only exit code 2 denies"
 
 
 def test_the_hook_loads_nothing_heavy(hub, machine, shop):
     session = HookedSession(machine, shop)
-    command = session.command("UserPromptSubmit").replace(" -I ", " -X importtime -I ")
-    done = machine.run("sh", "-c", command, input=session.payload("UserPromptSubmit"))
+    python, *arguments = session.command("UserPromptSubmit")
+    done = machine.run(python, "-X", "importtime", *arguments, input=session.payload("UserPromptSubmit"))
     assert context(json.loads(done.stdout))
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "iacp.coding.hook" in loaded
+    assert "_socket" in loaded
+    assert not any(name.startswith("iacp") for name in loaded), "set-up compiles all of these into one file"
     assert not loaded & {"re", "json", "socket", "typing", "enum", "hashlib", "subprocess"}
+
+
+def test_after_an_upgrade_the_hook_runs_the_new_code(hub, machine, shop):
+    compiled = machine.data / "hook.marshal"
+    loader, modules = marshal.loads(compiled.read_bytes())
+    outdated = [(name, 0, compile("raise SystemExit", code.co_filename, "exec")) for name, _, code in modules]
+    compiled.write_bytes(marshal.dumps((loader, outdated)))
+    assert "You are" in HookedSession(machine, shop).prompt()

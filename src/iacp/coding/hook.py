@@ -83,5 +83,6 @@ def _by_checkout(session: Session, report: "Json", paths: list[str], folder: str
         found = checkouts.enabled_around(os.path.dirname(real))
         if found and found[1].get("hub") == session.enrolment.get("hub"):
             place = found[0].as_checkout(found[1]["name"])
-            reports.setdefault(place["root"], {**report, "paths": [], "paths_in": place})["paths"].append(real)
+            elsewhere = {} if place == session.checkout else {"paths_in": place}
+            reports.setdefault(place["root"], {**report, **elsewhere, "paths": []})["paths"].append(real)
     return list(reports.values())

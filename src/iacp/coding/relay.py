@@ -3,6 +3,7 @@
 It answers the handshake itself, so that a session starts cleanly with the hub down, and forwards the rest.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -116,6 +117,7 @@ class Relay:
 
 
 def main() -> None:
+    gc.enable()  # The entry script turns it off, for the hook.
     Relay().serve()
     os._exit(0)
 

@@ -1,7 +1,6 @@
 """One HTTP request, on CPython's bare socket module. Importing `http.client` would take five times as long."""
 
 import _socket
-import _thread
 import time
 
 from iacp.local import hubs, quickjson
@@ -45,25 +44,12 @@ class Connection:
 def _post(address: hubs.Address, agent: str, path: str, body: bytes, deadline: float) -> "dict[str, Any]":
     if not address.url:
         raise NotListening("The hub is not running.")
-    outcome: list[bytes | Exception] = []
-    finished = _thread.allocate_lock()
-    finished.acquire()
-
-    def exchange() -> None:
-        try:
-            outcome.append(_exchange(address, agent, path, body, deadline))
-        except Exception as error:
-            outcome.append(error)
-        finished.release()
-
-    # In a thread, because a socket's timeout bounds neither a name lookup nor an answer that drips.
-    _thread.start_new_thread(exchange, ())
-    finished.acquire(timeout=max(0, deadline - time.monotonic()))
-    response = outcome[0] if outcome else TimeoutError()
-    if isinstance(response, ConnectionRefusedError):
-        raise NotListening(f"The hub at {address.url} is not running.")
-    if isinstance(response, Exception):
-        raise LocalError(f"The hub at {address.url} does not answer.")
+    try:
+        response = _exchange(address, agent, path, body, deadline)
+    except ConnectionRefusedError:
+        raise NotListening(f"The hub at {address.url} is not running.") from None
+    except Exception:  # A wrong address fails in more ways than OSError.
+        raise LocalError(f"The hub at {address.url} does not answer.") from None
     return _read(address, response)
 
 
@@ -82,30 +68,40 @@ def _exchange(address: hubs.Address, agent: str, path: str, body: bytes, deadlin
     ]
     if not all(line.isprintable() for line in lines):
         raise ValueError("a header holds a control character")
-    connection = _connect(scheme, authority, max(0.01, deadline - time.monotonic()))
+    connection = _connect(scheme, authority, deadline)
     try:
+        connection.settimeout(_left(deadline))
         connection.sendall("\r\n".join([*lines, "", ""]).encode() + body)
         response = b""
-        while len(response) < _LONGEST_ANSWER and (chunk := connection.recv(1 << 18)):
+        while len(response) < _LONGEST_ANSWER and (chunk := connection.recv(1 << 16)):
             response += chunk
+            connection.settimeout(_left(deadline))
         return response
     finally:
         connection.close()
 
 
-def _connect(scheme: str, authority: str, timeout: float) -> _socket.socket:
+def _connect(scheme: str, authority: str, deadline: float) -> _socket.socket:
     if scheme == "http" and authority.startswith("127.0.0.1:"):
         local = _socket.socket()
-        local.settimeout(timeout)
+        local.settimeout(_left(deadline))
         # As bytes, since a host given as text would load the IDNA codec.
         local.connect((b"127.0.0.1", int(authority.partition(":")[2])))
         return local
-    from http import client
+    from concurrent.futures import ThreadPoolExecutor
+    from http.client import HTTPConnection, HTTPSConnection
 
-    remote = (client.HTTPSConnection if scheme == "https" else client.HTTPConnection)(authority, timeout=timeout)
-    remote.connect()
+    remote = (HTTPSConnection if scheme == "https" else HTTPConnection)(authority, timeout=_left(deadline))
+    # In a thread, because no socket's timeout bounds a name lookup.
+    ThreadPoolExecutor(1).submit(remote.connect).result(_left(deadline))
     connected: _socket.socket = remote.sock
     return connected
+
+
+def _left(deadline: float) -> float:
+    if (left := deadline - time.monotonic()) <= 0:
+        raise TimeoutError
+    return left
 
 
 def _read(address: hubs.Address, response: bytes) -> "dict[str, Any]":

@@ -50,7 +50,7 @@ def enabled_around(path: str) -> tuple[WorkingCopy, dict[str, str]] | None:
 
 def _first_line(path: str) -> str:
     try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.readline().strip()
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read(4096).partition(b"\n")[0].strip())
     except OSError:
         return ""

@@ -39,8 +39,8 @@ def make(*parts: str) -> str:
 def read(name: str) -> "dict[str, Any]":
     """Empty if there is no such file."""
     try:
-        with open(path(name), encoding="utf-8") as file:
-            return quickjson.loads(file.read().removeprefix("\ufeff"))
+        with open(path(name), "rb", buffering=0) as file:
+            return quickjson.loads(file.read().decode().removeprefix("\ufeff"))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:

@@ -4,6 +4,7 @@ These are the stored format. A field may be added, with a default; anything else
 """
 
 from datetime import datetime, timedelta
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from iacp.protocol.records import Agent, Channel, Delivery, Lease, Record, Token
@@ -37,7 +38,12 @@ class Entry(Record):
         return self.model_copy(update=changes)
 
     def public_json(self) -> str:
-        return self.model_dump_json(include=set(self.public.model_fields))
+        return self.model_dump_json(include=_fields_of(self.public))
+
+
+@cache
+def _fields_of(record: type[Record]) -> set[str]:
+    return set(record.model_fields)
 
 
 class Marks(Record):

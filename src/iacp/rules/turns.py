@@ -17,7 +17,9 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
     if command.moment == "end":
         presence.leave(world, caller, Leave())
         return Guidance()
-    agent = presence.arrive(world, caller, Join(checkout=command.checkout))
+    known = world.state.agents.get(caller.id)
+    has_moved = known is None or known.checkout != command.checkout
+    agent = presence.arrive(world, caller, Join(checkout=command.checkout) if has_moved else None)
     if command.whole:
         compose.forget(world, agent)
     grants.keep_alive(world, agent.id)

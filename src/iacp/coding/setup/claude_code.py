@@ -44,5 +44,7 @@ def configured(install: bool, approve_tools: bool) -> list[JsonFile]:
 
 
 def _group(matcher: str | None) -> Json:
-    handler = {"type": "command", "command": launcher.hook_command("claude-code"), "timeout": 5}
+    # With `args`, no shell is started in between.
+    command, *arguments = launcher.arguments("hook", "claude-code")
+    handler = {"type": "command", "command": command, "args": arguments, "timeout": 5}
     return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}

@@ -11,8 +11,8 @@ CREATE TABLE entries (
     key TEXT NOT NULL,
     live INTEGER NOT NULL,
     body TEXT NOT NULL,
-    UNIQUE (workspace, kind, key)
-) STRICT;
+    PRIMARY KEY (workspace, kind, key)
+) STRICT, WITHOUT ROWID;
 CREATE INDEX live_entries ON entries (workspace) WHERE live;
 
 -- An event about a message holds `message_id` in place of `data`, so that text is stored once.
@@ -26,7 +26,7 @@ CREATE TABLE events (
     message_id INTEGER,
     PRIMARY KEY (workspace, seq),
     CHECK ((data IS NULL) != (message_id IS NULL))
-) STRICT;
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE messages (
     serial INTEGER PRIMARY KEY AUTOINCREMENT,

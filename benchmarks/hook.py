@@ -1,0 +1,52 @@
+"""Times the installed hook against an empty Python, interleaved, with a real hub in a scratch HOME.
+
+Run it from the project's root: .venv/bin/python -m benchmarks.hook
+"""
+
+import statistics
+import subprocess
+import sys
+import time
+
+from tests.support.hooks import HookedSession
+from tests.support.machine import Machine
+
+ROUNDS = 300
+TARGET = 1.5
+BASELINE = "python -I -S -c pass"
+
+
+def main() -> int:
+    with Machine() as machine:
+        hub = machine.serve()
+        session = HookedSession(machine, machine.enabled_repository())
+        session.prompt()
+        # The hub imports FastMCP behind its open API, and that must not be timed.
+        hub.http.post("/mcp", headers=hub.headers("bench"))
+
+        def hook(event: str, **fields: object) -> tuple[list[str], str]:
+            return session.command(event, "Write"), session.payload(event, **fields)
+
+        cases = {
+            BASELINE: ([sys.executable, "-I", "-S", "-c", "pass"], ""),
+            "before an edit (one commit)": hook("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}),
+            "after a tool": hook("PostToolUse", tool_name="Write"),
+            "at a prompt": hook("UserPromptSubmit"),
+        }
+        times: dict[str, list[float]] = {name: [] for name in cases}
+        for _ in range(ROUNDS):
+            for name, (command, payload) in cases.items():
+                start = time.perf_counter()
+                done = subprocess.run(command, input=payload.encode(), env=machine.env, capture_output=True)
+                times[name].append(time.perf_counter() - start)
+                assert (done.returncode, done.stdout, done.stderr) == (0, b"", b""), done
+        assert len(hub.admin.leases.list().leases) == 1
+
+    medians = {name: statistics.median(each) for name, each in times.items()}
+    for name, median in medians.items():
+        print(f"{name:30} {median * 1000:5.1f} ms  {median / medians[BASELINE]:.2f}x")
+    return int(max(medians.values()) > TARGET * medians[BASELINE])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
