@@ -15,7 +15,7 @@ def test_status_shows_what_waits_for_me_who_does_what_and_who_holds_what(hub, ma
     shown = machine.iacp("status").stdout
     for fact in ("which key?", "needs a key", "github.com/acme/shop", "fix", "lead", "deploy:production", "release 4"):
         assert fact in shown
-    assert {name: len(rows) for name, rows in machine.json("status").items()} == {"inbox": 1, "agents": 1, "leases": 1}
+    assert [len(machine.json("status")[name]) for name in ("inbox", "agents", "leases", "tasks")] == [1, 1, 1, 0]
 
 
 def test_talking(hub, machine):
@@ -105,3 +105,21 @@ def test_exit_codes(machine, arguments, code):
     done = machine.iacp(*arguments, check=False)
     assert done.returncode == code
     assert "Traceback" not in done.stderr
+
+
+def test_tasks_notes_and_queues(hub, machine):
+    machine.iacp("task", "create", "Report", "--key", "jan")
+    machine.iacp("task", "create", "Send it", "--after", "1")
+    machine.iacp("note", "set", "payments-api", "down", "--ttl", "1h")
+    assert all(each in machine.iacp("status").stdout for each in ("waiting for 1", "payments-api"))
+    assert [machine.iacp("task", "claim", "1", check=False).returncode for _ in range(2)] == [0, 1]
+    machine.iacp("task", "finish", "1", "--result", "42 orders")
+    assert "42 orders" in machine.iacp("task", "create", "Report", "--key", "jan").stdout
+    assert [task["status"] for task in machine.json("task", "list")["tasks"]] == ["done", "ready"]
+    machine.iacp("note", "clear", "payments-api")
+    assert machine.json("note", "list") == {"notes": []}
+
+    hub.agent("a").leases.acquire(resources=["x:1"])
+    for flags, count in ((["--wait", "0.1"], 1), (["--queue"], 2)):
+        assert machine.iacp("lease", "acquire", "x:1", *flags, check=False).returncode == 1
+        assert len(machine.json("lease", "list")["leases"]) == count

@@ -83,3 +83,17 @@ def test_bad_arguments_are_a_handoff_too(workspace, arguments, code):
     step, output = use(workspace, "a", "lease", **arguments)
     assert (output["error"], output["code"]) == (True, code)
     assert "pydantic" not in step + output["detail"]
+
+
+def test_tasks_notes_and_queues_through_the_tools(workspace):
+    assert 'action="claim", id=1' in use(workspace, "a", "task", action="create", title="Report", key="jan")[0]
+    assert 'action="finish", id=1' in use(workspace, "a", "task", action="claim")[0]
+    assert "do not do it" in use(workspace, "b", "task", action="create", title="Report", key="jan")[0]
+    workspace.admin.messages.post(text="use March", to=["a"], intent="inform")
+    assert use(workspace, "a", "task", action="finish", id=1)[1]["missed"][0]["text"] == "use March"
+    assert use(workspace, "a", "task", action="finish", id=1, result="42")[1]["tasks"][0]["status"] == "done"
+    assert use(workspace, "b", "task", action="list")[1]["tasks"] == []
+    use(workspace, "a", "note", key="api", value="down")
+    assert use(workspace, "b", "note")[1]["notes"][0]["value"] == "down"
+    use(workspace, "a", "lease", resources=["x:1"])
+    assert "in line" in use(workspace, "b", "lease", resources=["x:1"], queue=True)[0]

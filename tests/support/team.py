@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from iacp.hub import jobs, tokens
+from iacp.hub.config import ConfigFile
 from iacp.hub.engine import Engine
 from iacp.protocol.records import Checkout
 from iacp.rules.world import Later
@@ -28,15 +29,29 @@ def refused(code):
     assert caught.value.code == code, caught.value
 
 
+def holders(member):
+    """The first letter of each one's name."""
+    return [lease.holder[0] for lease in member.leases.list().leases if lease.status == "granted"]
+
+
+def give_up(member, note=""):
+    for lease in member.leases.list(holder=member.id).leases:
+        member.leases.release(id=lease.id, note=note)
+
+
 class Team:
     def __init__(self, path):
         self.store = Store(path)
+        self._config = path.with_name("iacp.toml")
         self.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
         self.restart()
         self._agent_token = self.token(name="mac", role="agent", person="owner", identity="*")
 
     def restart(self):
-        self.engine = Engine(self.store, "default")
+        self.engine = Engine(self.store, "default", ConfigFile(self._config).policy)
+
+    def configure(self, text):
+        self._config.write_text(text)
 
     def run(self, job):
         (result,) = self.engine.run([job], self.now).results

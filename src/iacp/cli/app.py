@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
-from iacp.cli import access, chat, leases, serving, setup, status
+from iacp.cli import access, chat, guards, leases, policy, serving, setup, status, work
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.sdk import HubUnavailable, IacpError
@@ -32,11 +32,16 @@ app.command()(chat.tail)
 app.command()(chat.search)
 app.command()(chat.inbox)
 app.command()(chat.channel)
+app.command(context_settings={"allow_interspersed_args": False})(guards.run)
+app.command()(guards.precommit)
 app.command()(access.invite)
 app.command()(access.login)
 app.command()(setup.hook)
 app.command()(setup.mcp)
 app.add_typer(leases.app, name="lease")
+app.add_typer(work.tasks, name="task")
+app.add_typer(work.notes, name="note")
+app.add_typer(policy.app, name="policy")
 app.add_typer(access.tokens, name="token")
 
 

@@ -1,6 +1,8 @@
 """Writing and reading messages."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -26,23 +28,16 @@ def post(
     as_json: AsJson = False,
 ) -> None:
     """Post a message."""
-    with context.connect() as hub:
-        try:
-            posted = hub.messages.post(
-                text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
-                to=to or [],
-                channel=channel or (None if reply_to else context.channel()),
-                reply_to=reply_to,
-                intent=intent,
-                options=option or [],
-                choice=choice,
-            )
-        except Refusal as refusal:
-            if refusal.code != "stale_context":
-                raise
-            _print([Message.model_validate(each) for each in refusal.facts["missed"]], as_json)
-            hub.receipts.confirm(receipt=refusal.facts["receipt"])
-            raise Refusal(refusal.code, refusal.detail, "Read them above, and post again if need be.") from None
+    with context.connect() as hub, printing_what_was_missed(hub, as_json):
+        posted = hub.messages.post(
+            text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
+            to=to or [],
+            channel=channel or (None if reply_to else context.channel()),
+            reply_to=reply_to,
+            intent=intent,
+            options=option or [],
+            choice=choice,
+        )
     if as_json:
         print_json(posted)
         return
@@ -119,6 +114,19 @@ def channel(
     with context.connect() as hub:
         changed = hub.channels.set(channel=name or context.channel(), follow_ups=follow_ups).channel
     say(f"Follow-ups are {'on' if changed.follow_ups else 'off'} in {changed.name}.")
+
+
+@contextmanager
+def printing_what_was_missed(hub: Client, as_json: bool = False) -> Iterator[None]:
+    """An agent that runs a command reads what it prints, so that counts as shown."""
+    try:
+        yield
+    except Refusal as refusal:
+        if "missed" not in refusal.facts:
+            raise
+        _print([Message.model_validate(each) for each in refusal.facts["missed"]], as_json)
+        hub.receipts.confirm(receipt=refusal.facts["receipt"])
+        raise Refusal(refusal.code, refusal.detail, "Read what is above, and try again if need be.") from None
 
 
 def open_mail(hub: Client, owner: str | None = None) -> list[Inbox]:

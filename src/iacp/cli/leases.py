@@ -9,8 +9,9 @@ from iacp.cli import context
 from iacp.cli.durations import duration_option
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
 from iacp.protocol import limits
+from iacp.protocol.answers import Acquired
 from iacp.protocol.quoting import duration
-from iacp.protocol.records import Lease
+from iacp.protocol.records import Lease, Mode
 from iacp.sdk import Client
 
 app = typer.Typer(help="Take, end and list leases.", no_args_is_help=True, rich_markup_mode=None)
@@ -25,17 +26,24 @@ def acquire(
     reason: Reason = "",
     ttl: Annotated[float, duration_option("How long it lasts unless renewed.")] = limits.DEFAULT_TTL,
     shared: Annotated[bool, typer.Option("--shared", help="Let other shared holders in.")] = False,
+    queue: Annotated[bool, typer.Option("--queue", help="Stay in line, and get mail at your turn.")] = False,
+    wait: Annotated[float, duration_option("Wait in line for this long, at most 5m.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Lease all of the resources or none. Exits 1 if it is not granted."""
     with context.connect() as hub:
-        answer = hub.leases.acquire(
-            resources=context.resources(resources), reason=reason, ttl=ttl, mode="shared" if shared else "exclusive"
-        )
+        names = context.resources(resources)
+        mode: Mode = "shared" if shared else "exclusive"
+        answer = hub.leases.acquire(resources=names, reason=reason, ttl=ttl, mode=mode, queue=queue, wait=wait)
+        if answer.lease and answer.status == "queued" and not queue:
+            hub.leases.release(id=answer.lease.id)
+            answer = Acquired(status="denied", conflicts=answer.conflicts, text=f"It is still taken after {wait:g} s.")
     if as_json:
         print_json(answer)
     elif answer.status == "granted" and answer.lease:
         say(f"Lease {answer.lease.id} is yours for {_left(answer.lease)}, with fence {answer.lease.fence}.")
+        if answer.text:
+            say(answer.text)
     else:
         complain(answer.text)
     if answer.status != "granted":
@@ -50,10 +58,15 @@ def renew(id: LeaseId, ttl: Annotated[float | None, duration_option("Default: as
 
 
 @app.command()
-def release(id: LeaseId, note: Annotated[str, typer.Option(help="For whoever comes next.")] = "") -> None:
-    """End a lease of your own."""
+def release(
+    id: LeaseId,
+    resources: Annotated[list[str] | None, typer.Argument(help="Give up only these.")] = None,
+    note: Annotated[str, typer.Option(help="For whoever comes next.")] = "",
+) -> None:
+    """End a lease of your own, or leave the line."""
     with context.connect() as hub:
-        say(f"Lease {id} is {hub.leases.release(id=id, note=note).lease.status}.")
+        lease = hub.leases.release(id=id, note=note, resources=context.resources(resources or []) or None).lease
+    say(f"Lease {id} is {lease.status}" + (f" for {', '.join(lease.resources)}." if lease.expires_in else "."))
 
 
 @app.command()
@@ -98,7 +111,14 @@ def print_leases(leases: list[Lease]) -> None:
 def _row(lease: Lease) -> list[str]:
     kind = lease.mode if lease.kind == "explicit" else lease.kind
     resources = excerpt(", ".join(lease.resources), 200)
-    return [str(lease.id), resources, lease.holder, kind, _left(lease), excerpt(lease.reason)]
+    return [
+        str(lease.id),
+        resources,
+        lease.holder,
+        kind,
+        "in line" if lease.status == "queued" else _left(lease),
+        excerpt(lease.reason),
+    ]
 
 
 def _left(lease: Lease) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from iacp.cli.output import say
-from iacp.coding.setup import claude_code, launcher, repositories
+from iacp.coding.setup import claude_code, git_hook, launcher, repositories
 from iacp.coding.setup.files import JsonFile
 from iacp.local import checkouts, home, naming
 from iacp.local.checkouts import WorkingCopy
@@ -18,6 +18,7 @@ def setup(
     remove: Annotated[
         bool, typer.Option("--remove", help="Turn IACP off here; outside a repository, everywhere.")
     ] = False,
+    git: Annotated[bool, typer.Option("--git", help="Also check each commit against others' leases.")] = False,
     hub: Annotated[str | None, typer.Option(metavar="URL|local", help="The hub for this repository.")] = None,
 ) -> None:
     """Turn IACP on in this repository and its worktrees.
@@ -31,6 +32,8 @@ def setup(
         raise LocalError("This is not a git repository. Run `iacp setup` in the one where your agents work.")
     else:
         _install(copy, _chosen_hub(copy, hub), yes)
+        if git:
+            say(f"Commits are checked against others' leases by {git_hook.install(copy)}.")
 
 
 def hook(client: Annotated[str, typer.Argument(help="claude-code")]) -> None:
@@ -61,6 +64,8 @@ def _install(copy: WorkingCopy, hub: str | None, yes: bool) -> None:
 
 def _remove(copy: WorkingCopy | None) -> None:
     files = claude_code.configured(install=False, approve_tools=False)
+    if copy:
+        git_hook.remove(copy)
     if others := repositories.disable(copy):
         say(f"IACP is off here. Its hooks stay installed for {', '.join(others)}.")
         return

@@ -1,6 +1,6 @@
 """Who is doing what, who holds what, and what waits for me."""
 
-from iacp.cli import context
+from iacp.cli import context, work
 from iacp.cli.chat import open_mail
 from iacp.cli.leases import open_leases, print_leases
 from iacp.cli.output import AsJson, excerpt, print_json, print_table, say, since
@@ -13,8 +13,9 @@ def status(as_json: AsJson = False) -> None:
         agents = [each for page in context.pages(lambda at: hub.agents.list(cursor=at)) for each in page.agents]
         leases = open_leases(hub)
         mail = [item for page in open_mail(hub) for item in page.items]
+        tasks, notes = work.find_tasks(hub, work.OPEN), work.find_notes(hub)
     if as_json:
-        print_json({"inbox": mail, "agents": agents, "leases": leases})
+        print_json({"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes})
         return
     print_table("Waiting for you", ["#", "From", "Age", "Kind", "Text"], map(_mail_row, mail), "Nothing.")
     say("")
@@ -26,6 +27,12 @@ def status(as_json: AsJson = False) -> None:
     )
     say("")
     print_leases(leases)
+    if tasks:
+        say("")
+        work.print_tasks(tasks)
+    if notes:
+        say("")
+        work.print_notes(notes)
 
 
 def _mail_row(item: Item) -> list[str]:

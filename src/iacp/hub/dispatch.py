@@ -8,10 +8,10 @@ from iacp.hub import tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import presence, turns
+from iacp.rules import notes, presence, tasks, turns
 from iacp.rules.briefing import compose
 from iacp.rules.chat import channels, posting, requests
-from iacp.rules.leases import lifecycle
+from iacp.rules.leases import acquiring, edits, lifecycle
 from iacp.rules.mail import gate, inbox, receipts
 from iacp.rules.world import Caller, Later, World
 
@@ -63,12 +63,21 @@ _handle(ops.inbox_ack, inbox.ack)
 _handle(ops.inbox_gate, gate.gate)
 _handle(ops.hooks_report, turns.report, decides_presence=True)
 
-_handle(ops.leases_acquire, lifecycle.acquire, lifecycle.replay)
+_handle(ops.leases_acquire, acquiring.acquire, acquiring.replay)
 _handle(ops.leases_renew, lifecycle.renew, lifecycle.replay_change)
 _handle(ops.leases_release, lifecycle.release, lifecycle.replay_change)
 _handle(ops.leases_check, lifecycle.check)
 _handle(ops.leases_revoke, lifecycle.revoke)
 _handle(ops.leases_list, lifecycle.list_leases)
+_handle(ops.leases_conflicts, edits.list_conflicts)
+_handle(ops.policy_explain, acquiring.explain)
+
+_handle(ops.tasks_create, tasks.create, tasks.replay_creation)
+_handle(ops.tasks_claim, tasks.claim, tasks.replay_claim)
+_handle(ops.tasks_finish, tasks.finish)
+_handle(ops.tasks_list, tasks.list_tasks)
+_handle(ops.notes_set, notes.set_note)
+_handle(ops.notes_list, notes.list_notes)
 
 _handle(ops.tokens_create, tokens.create, unkept=_SECRET)
 _handle(ops.tokens_list, tokens.list_tokens)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -12,6 +13,8 @@ from iacp.protocol.fields import NOTICES
 from iacp.protocol.records import Message
 from iacp.rules import timers
 from iacp.rules.entries import Entry
+from iacp.rules.policy import Policy
+from iacp.rules.settling import settle
 from iacp.rules.state import State
 from iacp.rules.world import World
 from iacp.store.sqlite import Store, StoreError
@@ -32,8 +35,9 @@ class Batch:
 
 
 class Engine:
-    def __init__(self, store: Store, workspace: str) -> None:
+    def __init__(self, store: Store, workspace: str, policy: Callable[[], Policy] = Policy) -> None:
         self._store = store
+        self._policy = policy
         self.state = State(workspace)
         with store.reader(workspace) as stored:
             self.state.counters = json.loads(stored.counters() or "{}")
@@ -45,6 +49,7 @@ class Engine:
         clock = max((now - _EPOCH) // _TICK, self.state.counters.get("clock", 0))
         self.state.counters["clock"] = clock
         now = _EPOCH + clock * _TICK
+        self.state.policy = self._policy()
         try:
             return self._commit(jobs, now)
         except StoreError as error:
@@ -107,7 +112,9 @@ def internal_error() -> Refusal:
 
 def _decide(job: Job, world: World, store: Transaction) -> Any:
     try:
-        return job.run(world, store)
+        result = job.run(world, store)
+        settle(world)
+        return result
     except Refusal as refusal:
         return refusal
     except store.FAILURES:

@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
-from iacp.hub import jobs, tokens, watchers
+from iacp.hub import jobs, tokens, waiting, watchers
+from iacp.hub.config import ConfigFile
 from iacp.hub.engine import Engine, store_failed
-from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
-from iacp.protocol.answers import Inbox
-from iacp.protocol.commands import Administer, ListInbox
+from iacp.hub.workspace import EVENTS, Workspace
+from iacp.protocol.commands import Acquire, Administer, ListInbox
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import Call, tokens_create, tokens_invite
@@ -30,14 +30,14 @@ STREAM_PULSE = 15.0
 
 
 class Hub:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, config: ConfigFile) -> None:
+        self._config = config
         self._store = store
         self.database = store.path
         self._writer = ThreadPoolExecutor(1, "iacp-writer")
         self._readers = ThreadPoolExecutor(2, "iacp-reader")
         self._workspaces: dict[str, Workspace] = {}
         self._probe: asyncio.Future[None] | None = None
-        self._is_closing = False
         for name in store.workspaces():
             self._open(name).stir()
 
@@ -60,7 +60,9 @@ class Hub:
         job = jobs.for_call(caller, call, key)
         workspace = self._workspace_for(caller, call)
         if isinstance(call.command, ListInbox) and call.command.wait:
-            return cast(A, await self._await_mail(workspace, job, call.command))
+            return cast(A, await waiting.for_mail(workspace, job, call.command))
+        if isinstance(call.command, Acquire) and call.command.wait:
+            return cast(A, await waiting.for_lease(workspace, job, caller, call.command))
         answer = await workspace.submit(job)
         return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
 
@@ -73,7 +75,7 @@ class Hub:
         after = workspace.seq if after is None else after
         pulse_at = loop.time()
         with workspace.watchers.watch(EVENTS, ("token", caller.token.digest)) as changed:
-            while not self._is_closing and caller.token.digest in workspace.state.tokens:
+            while not workspace.is_closing and caller.token.digest in workspace.state.tokens:
                 if is_pulse := loop.time() >= pulse_at:
                     await workspace.submit(jobs.for_presence(caller))
                     pulse_at = loop.time() + STREAM_PULSE
@@ -96,8 +98,8 @@ class Hub:
 
     def dismiss_watchers(self) -> None:
         """End every long poll and stream, so that the server can finish."""
-        self._is_closing = True
         for workspace in self._workspaces.values():
+            workspace.is_closing = True
             workspace.watchers.wake_all()
 
     async def close(self) -> None:
@@ -109,7 +111,7 @@ class Hub:
 
     def _open(self, name: str) -> Workspace:
         if name not in self._workspaces:
-            self._workspaces[name] = Workspace(Engine(self._store, name), self._writer)
+            self._workspaces[name] = Workspace(Engine(self._store, name, self._config.policy), self._writer)
         return self._workspaces[name]
 
     def _workspace_for(self, caller: Caller, call: Call[Any]) -> Workspace:
@@ -120,15 +122,6 @@ class Hub:
         if name not in self._workspaces and call.operation not in (tokens_create, tokens_invite):
             raise not_found(f"workspace {name}", "Creating a token in it creates it.")
         return self._open(name)
-
-    async def _await_mail(self, workspace: Workspace, job: jobs.Job, command: ListInbox) -> Inbox:
-        until = asyncio.get_running_loop().time() + command.wait
-        topic = inbox_topic(job.actor) if command.owner is None else EVENTS
-        with workspace.watchers.watch(topic) as changed:
-            while True:
-                inbox: Inbox = await workspace.submit(job)
-                if inbox.items or self._is_closing or not await watchers.wait(changed, until):
-                    return inbox
 
     async def _events(self, workspace: Workspace, after: int) -> list[tuple[int, str]]:
         newest = workspace.seq

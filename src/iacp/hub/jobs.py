@@ -66,6 +66,16 @@ def for_presence(caller: Caller) -> Job:
     return Job(caller.id, lambda world, _: _admit(world, caller, arrives=True), reads=True)
 
 
+def for_rule(caller: Caller, rule: Callable[[World], Any]) -> Job:
+    """A further step of a call that waits."""
+
+    def run(world: World, _: Transaction) -> Any:
+        _admit(world, caller, arrives=False)
+        return rule(world)
+
+    return Job(caller.id, run)
+
+
 def _admit(world: World, caller: Caller, arrives: bool) -> None:
     tokens.note_use(world, caller)
     if caller.is_agent and arrives:

@@ -29,6 +29,7 @@ class Workspace:
         self.state = engine.state
         self.seq = engine.state.counters.get("seq", 0)
         self.watchers = Watchers()
+        self.is_closing = False
         self._engine = engine
         self._writer = writer
         self._queue: list[tuple[Job, asyncio.Future[Any]]] = []
@@ -36,13 +37,17 @@ class Workspace:
         self._timer: asyncio.TimerHandle | None = None
 
     async def submit(self, job: Job) -> Any:
-        answered = asyncio.get_running_loop().create_future()
-        self._queue.append((job, answered))
-        self.stir()
-        result = await answered
+        result = await self.enqueue(job)
         if isinstance(result, Refusal):
             raise result
         return result
+
+    def enqueue(self, job: Job) -> "asyncio.Future[Any]":
+        """The job runs whether or not anyone waits for its result."""
+        answered = asyncio.get_running_loop().create_future()
+        self._queue.append((job, answered))
+        self.stir()
+        return answered
 
     def stir(self) -> None:
         """Run a batch soon. Even an empty one judges the deadlines."""

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from iacp.protocol.records import Agent, Channel, Item, Lease, Message, Record, Token
+from iacp.protocol.records import Agent, Channel, Item, Lease, Message, Note, Record, Task, Token
 
 
 class Done(Record):
@@ -72,10 +72,11 @@ class Guidance(Briefing):
 class Acquired(Record):
     """`conflicts` lists what is in the way, and `text` says so in words, with what to do."""
 
-    status: Literal["granted", "denied"]
+    status: Literal["granted", "queued", "denied"]
     lease: Lease | None = None
     conflicts: list[Lease] = []
     text: str = ""
+    already_held: bool = False
 
 
 class OneLease(Record):
@@ -88,6 +89,57 @@ class Leases(Page):
 
 class Checked(Record):
     valid: bool
+
+
+class Conflicts(Record):
+    conflicts: list[Lease]
+    text: str = ""
+
+
+class Setting(Record):
+    """`rule` counts the rules of the file from 1, and is null for a default."""
+
+    value: int | float | str | None
+    rule: int | None = None
+
+
+class Explained(Record):
+    """`problem` says why the file as it is now was refused, so that an older policy is in force."""
+
+    token: str | None
+    resource: str
+    settings: dict[str, Setting]
+    rules: dict[int, dict[str, int | float | str]]
+    problem: str | None = None
+
+
+class OneTask(Record):
+    task: Task
+
+
+class CreatedTask(OneTask):
+    """Without `created`, it is an earlier task with the same key."""
+
+    created: bool
+
+
+class ClaimedTask(Record):
+    """Both are null when no task is ready."""
+
+    task: Task | None = None
+    lease: Lease | None = None
+
+
+class Tasks(Page):
+    tasks: list[Task]
+
+
+class OneNote(Record):
+    note: Note
+
+
+class Notes(Page):
+    notes: list[Note]
 
 
 class OneToken(Record):

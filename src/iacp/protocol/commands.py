@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from iacp.protocol import limits
-from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Text, Ttl, Wait
-from iacp.protocol.records import Activity, Checkout, Intent, Mode, TokenRole
+from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Result, Text, Ttl, Wait
+from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, TaskStatus, TokenRole
 
 Moment = Literal["start", "prompt", "edit", "tool", "waiting", "stop", "abort", "end"]
 
@@ -142,13 +142,18 @@ class Report(Command):
 
 
 class Acquire(Command):
-    """Lease all of `resources` or none. Asking again for the same set renews the lease."""
+    """Lease all of `resources` or none. Asking again for the same set renews the lease.
+
+    `queue` joins the line if they are not free. `wait` does so too, and blocks for that long.
+    """
 
     resources: Resources
     ttl: Ttl = limits.DEFAULT_TTL
     mode: Mode = "exclusive"
     reason: Line = ""
     owner: Phrase | None = None
+    queue: bool = False
+    wait: Wait = 0
 
 
 class Renew(Command):
@@ -159,10 +164,11 @@ class Renew(Command):
 
 
 class Release(Command):
-    """End a lease."""
+    """End a lease, leave the line, or give up only some `resources`."""
 
     id: Id
     note: Line = ""
+    resources: Resources | None = None
 
 
 class Check(Command):
@@ -184,6 +190,68 @@ class ListLeases(Listing):
 
     resources: Resources | None = None
     holder: Line | None = None
+
+
+class ListConflicts(Command):
+    """List others' leases that would deny an edit of these files. It takes no lease and contests none."""
+
+    checkout: GivenCheckout
+    paths: Annotated[list[Path], Field(max_length=limits.RESOURCES)]
+
+
+class Explain(Command):
+    """Show which rules of the policy apply to a member and a resource. `token` is a token's name."""
+
+    agent: Phrase
+    resource: str
+    token: Name | None = None
+
+
+class CreateTask(Command):
+    """Make a task. With the `key` of one that is open or was done within a day, get that one unless `again`."""
+
+    title: Phrase
+    key: Phrase | None = None
+    again: bool = False
+    after: Annotated[list[Id], Field(max_length=limits.DEPENDENCIES)] = []
+    after_idle: Annotated[list[Line], Field(max_length=limits.DEPENDENCIES)] = []
+    assignee: Phrase | None = None
+    channel: Channel | None = None
+
+
+class ClaimTask(Command):
+    """Become a task's one claimant for `ttl`, renewed like any lease. Without `id`, take the next ready one."""
+
+    id: Id | None = None
+    ttl: Ttl = limits.DEFAULT_TTL
+    owner: Phrase | None = None
+
+
+class FinishTask(Command):
+    """End a task. Its claimant must have read its mail. Its creator, or a person, may also cancel it."""
+
+    id: Id
+    status: Outcome = "done"
+    result: Result = ""
+    receipt: Text | None = None
+
+
+class ListTasks(Listing):
+    """List the tasks that are open or ended within a day, or those with one of these `statuses`."""
+
+    statuses: Annotated[list[TaskStatus], Field(max_length=6)] | None = None
+
+
+class SetNote(Command):
+    """Set a note, or clear it with an empty `value`."""
+
+    key: Phrase
+    value: Line
+    ttl: Annotated[float, Field(ge=1, le=365 * 86_400)] | None = None
+
+
+class ListNotes(Listing):
+    """List the notes."""
 
 
 class Administer(Command):

@@ -30,6 +30,10 @@ STATUS = {
     "name_taken": 409,
     "inbox_full": 409,
     "lease_lost": 409,
+    "deadlock": 409,
+    "not_ready": 409,
+    "claim_lost": 409,
+    "unread_mail": 409,
     "cursor_expired": 410,
     # The hub is at fault.
     "internal_error": 500,
@@ -62,7 +66,7 @@ class Refusal(IacpError):
 
     @property
     def status(self) -> int:
-        return STATUS[self.code]
+        return STATUS.get(self.code, 400)
 
 
 def invalid(field: str, why: str) -> Refusal:

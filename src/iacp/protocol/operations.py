@@ -83,6 +83,16 @@ leases_release = Operation("leases.release", commands.Release, answers.OneLease,
 leases_check = Operation("leases.check", commands.Check, answers.Checked, READERS, reads=True)
 leases_revoke = Operation("leases.revoke", commands.Revoke, answers.OneLease, PEOPLE)
 leases_list = Operation("leases.list", commands.ListLeases, answers.Leases, READERS, reads=True)
+leases_conflicts = Operation("leases.conflicts", commands.ListConflicts, answers.Conflicts, READERS, reads=True)
+policy_explain = Operation("policy.explain", commands.Explain, answers.Explained, READERS, reads=True)
+
+tasks_create = Operation("tasks.create", commands.CreateTask, answers.CreatedTask, MEMBERS)
+tasks_claim = Operation("tasks.claim", commands.ClaimTask, answers.ClaimedTask, MEMBERS)
+tasks_finish = Operation("tasks.finish", commands.FinishTask, answers.OneTask, MEMBERS)
+tasks_list = Operation("tasks.list", commands.ListTasks, answers.Tasks, READERS, reads=True)
+
+notes_set = Operation("notes.set", commands.SetNote, answers.OneNote, MEMBERS)
+notes_list = Operation("notes.list", commands.ListNotes, answers.Notes, READERS, reads=True)
 
 tokens_create = Operation("tokens.create", commands.CreateToken, answers.OneToken, ADMINS)
 tokens_list = Operation("tokens.list", commands.ListTokens, answers.Tokens, ADMINS, reads=True)

@@ -12,7 +12,9 @@ from iacp.protocol.repositories import repository_name
 Activity = Literal["working", "blocked", "idle"]
 Intent = Literal["inform", "request"]
 Mode = Literal["exclusive", "shared"]
-LeaseStatus = Literal["granted", "released", "expired", "revoked"]
+LeaseStatus = Literal["granted", "queued", "released", "expired", "revoked", "dropped"]
+Outcome = Literal["done", "failed", "cancelled"]
+TaskStatus = Literal["waiting", "ready", "claimed"] | Outcome
 TokenRole = Literal["admin", "person", "agent", "viewer"]
 
 
@@ -96,8 +98,19 @@ class Item(Delivery):
     message: Message
 
 
+class Previous(Record):
+    """Who held a resource before a waiter got it, why, and what they said on leaving."""
+
+    holder: str
+    reason: str = ""
+    note: str = ""
+
+
 class Lease(Record):
-    """A holder's right to some resources until `expires_at`. `note` says how it ended."""
+    """A holder's right to some resources, or its place in line, until `expires_at`. `note` says how it ended.
+
+    A grant from the line passes on within a minute unless it is `taken_up`, by renewing or asking again.
+    """
 
     id: int
     kind: Literal["explicit", "edit", "claim"] = "explicit"
@@ -114,6 +127,38 @@ class Lease(Record):
     expires_at: datetime
     expires_in: float = 0
     note: str = ""
+    priority: int = 0
+    taken_up: bool = True
+    previous: Previous | None = None
+
+
+class Task(Record):
+    """A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for."""
+
+    id: int
+    title: str
+    status: TaskStatus
+    key: str | None = None
+    channel: str
+    creator: str
+    assignee: str | None = None
+    claimant: str | None = None
+    after: list[int] = []
+    after_idle: list[str] = []
+    waits_for: list[int | str] = []
+    result: str = ""
+    created_at: datetime
+    finished_at: datetime | None = None
+
+
+class Note(Record):
+    """A small shared fact. Its `value` is empty once it is cleared or has expired."""
+
+    key: str
+    value: str
+    author: str
+    at: datetime
+    expires_at: datetime | None = None
 
 
 class Token(Record):

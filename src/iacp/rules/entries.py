@@ -7,11 +7,13 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, ClassVar, Self
 
-from iacp.protocol.records import Agent, Channel, Delivery, Lease, Record, Token
+from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
 from iacp.protocol.resources import Pattern, pattern_of
 
 SILENCE = timedelta(minutes=30)
 IDLE_SILENCE = timedelta(hours=24)
+
+REMEMBERED = timedelta(hours=24)
 
 Key = str | int
 
@@ -52,15 +54,20 @@ class Marks(Record):
     epoch: int = 0
     seq: int | None = None
     chat: int | None = None
+    notes: int = 0
     peers: dict[str, list[str]] = {}
 
 
 class AgentEntry(Agent, Entry):
+    """`has_vanished` from when it goes offline in the middle of a turn until it reports a state again."""
+
     table = "agent"
     public = Agent
 
     marks: Marks = Marks()
     holds: int = 0
+    has_vanished: bool = False
+    token: str | None = None
 
     @property
     def entry_key(self) -> str:
@@ -197,7 +204,11 @@ class Want(Record):
 
 
 class LeaseEntry(Lease, Entry):
-    """`place` is an edit lease's checkout, as `host:root`."""
+    """`place` is an edit lease's checkout, as `host:root`. `notice` is the mail that announced its grant.
+
+    While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
+    come before `lasts_until`, which is where its TTL would end.
+    """
 
     table = "lease"
     public = Lease
@@ -208,6 +219,11 @@ class LeaseEntry(Lease, Entry):
     wants: list[Want] = []
     warned: list[str] = []
     had_grace: bool = False
+    notice: int | None = None
+    lasts_until: datetime | None = None
+    hold_left: float | None = None
+    pressed_at: datetime | None = None
+    knows_of_waiters: bool = False
 
     @property
     def entry_key(self) -> int:
@@ -215,7 +231,7 @@ class LeaseEntry(Lease, Entry):
 
     @property
     def is_live(self) -> bool:
-        return self.status == "granted"
+        return self.status in ("granted", "queued")
 
     @property
     def due_at(self) -> datetime:
@@ -232,3 +248,61 @@ class LeaseEntry(Lease, Entry):
     def seen_at(self, now: datetime) -> Self:
         left = (self.expires_at - now).total_seconds() if self.is_live else 0.0
         return self.but(expires_in=max(0.0, left))
+
+    def lasting(self, until: datetime, now: datetime) -> Self:
+        """To that time, or to the end of the hold that the policy allows while others wait."""
+        expires_at = until
+        if self.pressed_at and self.hold_left is not None:
+            expires_at = min(until, self.pressed_at + timedelta(seconds=self.hold_left))
+        return self.but(lasts_until=until, expires_at=expires_at).seen_at(now)
+
+    def hold_left_at(self, now: datetime) -> float | None:
+        if self.hold_left is None or self.pressed_at is None:
+            return self.hold_left
+        return max(0.0, self.hold_left - (now - self.pressed_at).total_seconds())
+
+
+class TaskEntry(Task, Entry):
+    """It stays live for a day after it ends, so that its key is still known. `seq` dates its last change."""
+
+    table = "task"
+    public = Task
+
+    seq: int = 0
+    claim: int | None = None
+    notice: int | None = None
+    is_forgotten: bool = False
+
+    @property
+    def entry_key(self) -> int:
+        return self.id
+
+    @property
+    def is_live(self) -> bool:
+        return not self.is_forgotten
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.finished_at + REMEMBERED if self.finished_at else None
+
+
+class NoteEntry(Note, Entry):
+    """It stays live for a day after it is cleared, so that agents who knew it are told. `seq` dates its value."""
+
+    table = "note"
+    public = Note
+
+    seq: int = 0
+    is_forgotten: bool = False
+
+    @property
+    def entry_key(self) -> str:
+        return self.key
+
+    @property
+    def is_live(self) -> bool:
+        return not self.is_forgotten
+
+    @property
+    def due_at(self) -> datetime | None:
+        return self.expires_at if self.value else self.at + REMEMBERED

@@ -9,7 +9,7 @@ from iacp.protocol.records import Activity
 from iacp.rules import roles
 from iacp.rules.chat import requests
 from iacp.rules.entries import AgentEntry
-from iacp.rules.leases import edits, lifecycle
+from iacp.rules.leases import edits, lifecycle, line
 from iacp.rules.paging import page
 from iacp.rules.world import Caller, World
 
@@ -26,7 +26,8 @@ def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEn
     if agent == present:
         is_recent = world.now - agent.heard_at < HEARD_WITHIN
         return agent if is_recent else world.put(agent.but(heard_at=world.now))
-    agent = world.announce("agent.changed" if present else "agent.joined", agent.but(heard_at=world.now))
+    agent = agent.but(heard_at=world.now, token=caller.token.name)
+    world.announce("agent.changed" if present else "agent.joined", agent)
     roles.change(world, agent.id, present.role if present else None, agent.role)
     return world.state.agents[agent.id]
 
@@ -40,11 +41,11 @@ def set_state(world: World, caller: Caller, command: SetState) -> OneAgent:
 
 
 def become(world: World, agent: AgentEntry, state: Activity, detail: str = "") -> AgentEntry:
-    if (agent.state, agent.detail) == (state, detail):
+    if (agent.state, agent.detail) == (state, detail) and not agent.has_vanished:
         return agent
     since = agent.since if agent.state == state else world.now
     holds = 0 if state == "idle" else agent.holds
-    changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds)
+    changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds, has_vanished=False)
     return world.announce("agent.state_changed", changed)
 
 
@@ -66,6 +67,9 @@ def fall_silent(world: World, agent: AgentEntry) -> None:
     """It may only be busy, so the leases that it asked for run their course."""
     _go_offline(world, agent)
     edits.release_all(world, agent.id)
+    for lease in world.state.leases_of[agent.id]:
+        if lease.status == "queued":
+            line.drop(world, world.state.leases[lease.id], "you went offline")
     _orphan_requests(world, agent)
 
 
@@ -98,7 +102,9 @@ def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
 
 
 def _go_offline(world: World, agent: AgentEntry) -> None:
-    world.announce("agent.left", agent.but(state="offline", detail="", since=world.now, holds=0))
+    has_vanished = agent.has_vanished or agent.state != "idle"
+    gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished)
+    world.announce("agent.left", gone)
 
 
 def _orphan_requests(world: World, agent: AgentEntry) -> None:

@@ -6,6 +6,7 @@ from iacp.protocol.identity import short_forms
 from iacp.protocol.resources import fold
 from iacp.rules import entries
 from iacp.rules.leases.trie import LeaseTrie
+from iacp.rules.policy import Policy
 from iacp.rules.tables import Deadlines, Table
 
 
@@ -13,6 +14,7 @@ class State:
     def __init__(self, workspace: str) -> None:
         self.workspace = workspace
         self.counters: dict[str, int] = {}
+        self.policy = Policy()
 
         self.tokens = Table(entries.TokenEntry)
         self.people = Table(entries.PersonEntry)
@@ -36,7 +38,17 @@ class State:
         self.leases_of = self.leases.index(lambda lease: [lease.holder])
         self.leases_like = self.leases.index(lambda lease: [signature(lease)])
         self.held = LeaseTrie(lambda lease: lease.status == "granted" and lease.kind != "claim")
-        self.leases.followers.append(self.held)
+        self.queued = LeaseTrie(lambda lease: lease.status == "queued")
+        self.leases.followers += [self.held, self.queued]
+        self.waits_of = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
+        self.pressed = self.leases.index(lambda lease: [True] if lease.pressed_at else [])
+
+        self.tasks = Table(entries.TaskEntry)
+        self.tasks_keyed = self.tasks.index(lambda task: [task.key] if task.key else [])
+        self.tasks_that_are = self.tasks.index(lambda task: [task.status, (task.status, task.channel)])
+        self.tasks_waiting_for = self.tasks.index(lambda task: task.waits_for if task.status == "waiting" else [])
+
+        self.notes = Table(entries.NoteEntry)
 
         self.tables: dict[str, Table[Any]] = {
             table.entry_type.table: table for table in vars(self).values() if isinstance(table, Table)

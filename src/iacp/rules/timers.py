@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from iacp.rules import entries, presence
+from iacp.rules import entries, notes, presence, tasks
 from iacp.rules.chat import exchanges
 from iacp.rules.leases import lifecycle
+from iacp.rules.settling import settle
 from iacp.rules.world import World
 
 
@@ -18,6 +19,8 @@ _WHEN_DUE: dict[type[entries.Entry], Callable[[World, Any], None]] = {
     entries.AgentEntry: presence.fall_silent,
     entries.ExchangeEntry: exchanges.end,
     entries.LeaseEntry: lifecycle.fall_due,
+    entries.NoteEntry: notes.fall_due,
+    entries.TaskEntry: tasks.forget,
     entries.TokenEntry: _expire_token,
 }
 
@@ -25,3 +28,4 @@ _WHEN_DUE: dict[type[entries.Entry], Callable[[World, Any], None]] = {
 def advance(world: World) -> None:
     while (first := world.state.deadlines.first()) and first[0] <= world.now:
         _WHEN_DUE[type(first[1])](world, first[1])
+        settle(world)

@@ -33,7 +33,7 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
                 return Guidance()
             return _told(compose.brief(world, caller, GetBriefing(budget=command.budget)))
         case "edit":
-            return _edit(world, _work(world, agent), command)
+            return _edit(world, caller, _work(world, agent), command)
         case "tool":
             _work(world, agent)
             return Guidance() if command.mute else _told(compose.interject(world, caller, command.budget))
@@ -53,11 +53,11 @@ def _work(world: World, agent: AgentEntry) -> AgentEntry:
     return agent if agent.state == "working" else presence.become(world, agent, "working")
 
 
-def _edit(world: World, agent: AgentEntry, command: Report) -> Guidance:
+def _edit(world: World, caller: Caller, agent: AgentEntry, command: Report) -> Guidance:
     checkout = command.paths_in or agent.checkout
     if checkout is None:
         raise invalid("checkout", "an edit needs one")
-    ruling = edits.edit(world, agent.id, checkout, command.paths)
+    ruling = edits.edit(world, caller, checkout, command.paths)
     text = " ".join(["[IACP]", *ruling.lines]) if ruling.lines else ""
     if '"' in text:
         text += f" {QUOTED}"

@@ -42,6 +42,15 @@ def reason(text: str) -> str:
 def held(world: World, lease: Lease, reader: str) -> str:
     what = resources(world, lease.resources, reader)
     left = duration(lease.expires_at - world.now)
+    if lease.status == "queued":
+        return f"{lease.holder} is ahead in line for {what}{reason(lease.reason)}."
     if lease.kind == "edit":
         return f"{what} is being edited by {who(world, lease.holder)}, and is leased for another {left}."
     return f"{what} is leased by {lease.holder}{reason(lease.reason)} for another {left}."
+
+
+def previous(lease: Lease) -> str:
+    if not (before := lease.previous):
+        return ""
+    note = f", and left the note {gist(before.note, 400)}" if before.note else ""
+    return f"{before.holder} held it before you{reason(before.reason)}{note}."

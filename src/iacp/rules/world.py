@@ -12,6 +12,7 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from iacp.protocol.identity import HUB
 from iacp.protocol.records import Message
 from iacp.rules.entries import Entry, Key, TokenEntry
+from iacp.rules.policy import Standing
 from iacp.rules.state import State
 
 E = TypeVar("E", bound=Entry)
@@ -54,6 +55,10 @@ class Caller:
     def is_agent(self) -> bool:
         return self.token.role == "agent"
 
+    @property
+    def standing(self) -> Standing:
+        return Standing(self.token.workspace, self.token.name, self.id)
+
 
 class Announcement(NamedTuple):
     seq: int
@@ -72,6 +77,7 @@ class World:
         self.messages: dict[int, Message] = {}
         self.announcements: list[Announcement] = []
         self.shown: list[tuple[str, int]] = []
+        self.settled = 0
         self._replaced: dict[tuple[str, Key], Entry | None] = {}
         self._counters = state.counters.copy()
 

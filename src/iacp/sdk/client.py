@@ -60,6 +60,11 @@ class Client(Operations):
         """The identity that it acts as, or None for a person."""
         return self._standing.agent
 
+    @property
+    def is_read_only(self) -> bool:
+        """True inside a coding client whose agent cannot be told."""
+        return self._standing.is_read_only
+
     def close(self) -> None:
         self._http.close()
 

@@ -74,6 +74,23 @@ class Leases(Namespace):
     check = Method(ops.leases_check)
     revoke = Method(ops.leases_revoke)
     list = Method(ops.leases_list)
+    conflicts = Method(ops.leases_conflicts)
+
+
+class Policy(Namespace):
+    explain = Method(ops.policy_explain)
+
+
+class Tasks(Namespace):
+    create = Method(ops.tasks_create)
+    claim = Method(ops.tasks_claim)
+    finish = Method(ops.tasks_finish)
+    list = Method(ops.tasks_list)
+
+
+class Notes(Namespace):
+    set = Method(ops.notes_set)
+    list = Method(ops.notes_list)
 
 
 class Tokens(Namespace):
@@ -94,4 +111,7 @@ class Operations:
         self.inbox = Inbox(client)
         self.hooks = Hooks(client)
         self.leases = Leases(client)
+        self.policy = Policy(client)
+        self.tasks = Tasks(client)
+        self.notes = Notes(client)
         self.tokens = Tokens(client)

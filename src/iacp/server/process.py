@@ -12,6 +12,7 @@ from typing import TypeVar
 import uvicorn
 import uvloop
 
+from iacp.hub.config import ConfigFile
 from iacp.hub.hub import Hub
 from iacp.local import home, starting
 from iacp.local.home import LocalError
@@ -88,8 +89,11 @@ async def _owning(database: Path | None) -> AsyncIterator[Hub]:
     os.write(lock, str(os.getpid()).encode())
     # A hub that a hook starts must open the database that the last one used.
     path = (database or Path(home.read(home.HUB_FILE).get("database") or home.path("iacp.db"))).absolute()
+    config = ConfigFile(Path(home.path("iacp.toml")))
+    if problem := config.policy().problem:
+        raise LocalError(problem)
     try:
-        hub = Hub(Store(path))
+        hub = Hub(Store(path), config)
     except (StoreError, ValueError) as error:
         cause = str(error) if isinstance(error, StoreError) else "a record in it is damaged"
         raise LocalError(f"Cannot open {path}: {cause}.") from None

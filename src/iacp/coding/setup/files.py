@@ -48,12 +48,12 @@ class JsonFile:
         text = json.dumps(self.content, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
         if "\r\n" in self._text:
             text = text.replace("\n", "\r\n")
-        write(self.path, _BOM + text if self._text.startswith(_BOM) else text)
+        # A JSON string may hold half of a surrogate pair, which only an escape can spell.
+        write(self.path, (_BOM + text if self._text.startswith(_BOM) else text).encode(errors="backslashreplace"))
 
 
-def write(path: Path, text: str) -> None:
+def write(path: Path, content: bytes) -> None:
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else 0o600
-    # A settings file may hold half of a surrogate pair, which only an escape can spell.
-    home.replace_file(str(target), text.encode(errors="backslashreplace"), mode)
+    home.replace_file(str(target), content, mode)

@@ -5,6 +5,7 @@ from iacp.protocol.commands import GetBriefing
 from iacp.protocol.identity import HUB
 from iacp.protocol.quoting import duration, label
 from iacp.rules import wording
+from iacp.rules.briefing import board
 from iacp.rules.briefing.page import Page, Section
 from iacp.rules.briefing.peers import add_peers
 from iacp.rules.entries import AgentEntry, LeaseEntry, Marks
@@ -28,16 +29,18 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     page.room += kept_back
     page.add_lines(Section.HELD, held)
     peers = add_peers(world, page, agent, known.peers)
+    page.add_lines(Section.TASKS, board.task_lines(world, agent, known.seq))
+    page.add_lines(Section.NOTES, board.note_lines(world, agent, None if is_whole else known.notes))
     _add_chat(world, page, agent, known.chat, command.budget // 8)
 
     if not (is_whole or page.has_news):
         return Briefing()
-    marks = Marks(epoch=known.epoch, seq=world.seq, chat=world.last("message"), peers=peers)
+    marks = Marks(epoch=known.epoch, seq=world.seq, chat=world.last("message"), notes=world.seq, peers=peers)
     return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages, marks))
 
 
 def interject(world: World, caller: Caller, budget: int) -> Briefing:
-    """What should not wait for the end of the turn: requests, answers and the hub's notices."""
+    """What should not wait for the end of the turn: requests, answers, the hub's notices, and changed notes."""
     agent = world.state.agents[caller.id]
     if agent.marks.seq is None:
         return brief(world, caller, GetBriefing(budget=budget))
@@ -46,11 +49,14 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
         for item in world.state.inbox_of[agent.id]
         if item.status == "unread" and not item.muted and (item.is_request or item.is_awaited or item.sender == HUB)
     ]
-    if not urgent:
+    notes = board.note_lines(world, agent, agent.marks.notes)
+    if not (urgent or notes):
         return Briefing()
     page = Page(world, agent.id, budget, "While you were working:")
     page.add_mail(urgent)
-    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages))
+    page.add_lines(Section.NOTES, notes)
+    marks = agent.marks.model_copy(update={"notes": world.seq}) if notes else None
+    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages, marks))
 
 
 def forget(world: World, agent: AgentEntry) -> None:
@@ -72,6 +78,11 @@ def _holding(world: World, lease: LeaseEntry) -> str:
     what = wording.resources(world, lease.resources, lease.holder)
     if lease.kind == "edit":
         return f"{what}, which you edited, until your turn ends"
+    if lease.status == "queued":
+        return f"a place in line for {what}, as lease {lease.id}"
+    if what.startswith("task:") and lease.kind == "claim":
+        task = world.state.tasks[int(what.removeprefix("task:"))]
+        return f"task {task.id}{wording.reason(task.title)}, which you claimed and must finish"
     left = duration(lease.expires_at - world.now)
     return f"lease {lease.id} on {what}{wording.reason(lease.reason)}, for another {left}"
 

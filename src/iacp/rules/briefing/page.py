@@ -21,6 +21,8 @@ class Section(Enum):
     MAIL = "Mail for you:", "mail (inbox)"
     HELD = "You hold:", "leases (status)"
     PEERS = "Others working here:", "agents (status)"
+    TASKS = "Tasks:", "tasks (task)"
+    NOTES = "Notes:", "notes (note)"
     CHAT = "Recent chat:", "chat (history)"
 
 

@@ -1,10 +1,13 @@
 """The leases that edits take by themselves."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 from typing import NamedTuple
 
 from iacp.protocol import limits
+from iacp.protocol.answers import Conflicts
+from iacp.protocol.commands import ListConflicts
 from iacp.protocol.identity import host_of
 from iacp.protocol.records import Checkout
 from iacp.protocol.resources import path_in
@@ -12,7 +15,7 @@ from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry, Want
 from iacp.rules.leases import conflicts, endings, grants
 from iacp.rules.mail import delivery
-from iacp.rules.world import World
+from iacp.rules.world import Caller, World
 
 LINGER = timedelta(minutes=2)
 
@@ -22,35 +25,53 @@ class Ruling(NamedTuple):
     lines: list[str]
 
 
-def edit(world: World, agent: str, checkout: Checkout, paths: list[str]) -> Ruling:
+def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Ruling:
     """Lease every file that one tool call edits, or none. Paths outside the checkout are not ours."""
-    place = f"{host_of(agent)}:{checkout.root}"
-    files = dict.fromkeys(f"file:{name}" for path in paths if (name := path_in(checkout, path)))
-    asked = [grants.draft(world, agent, [file], limits.DEFAULT_TTL, kind="edit", place=place) for file in files]
-    denials = []
-    for each in asked:
-        if blockers := contest(world, each):
-            endings.remember(world, blockers[0], Want(agent=agent, resource=each.resources[0], place=place))
-            denials.append(_denial(world, each, blockers[0]))
+    free, denials, warnings = [], [], []
+    for asked, on_conflict in _drafts(world, caller, checkout, paths):
+        if on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
+            warnings += _warn_once(world, asked, blocker)
+        elif blockers := contest(world, asked) or (
+            [] if grants.same_as(world, asked) else _first_in_line(world, asked)
+        ):
+            want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place))
+            endings.remember(world, blockers[0], want)
+            denials.append(_denial(world, asked, blockers[0]))
+        else:
+            free.append(asked)
     if denials:
         advice = (
             "The edit did not happen. You will get mail when it is free. Work on something else meanwhile, "
             "or ask the holder with the iacp post tool. Do not change it by other means."
         )
         return Ruling(False, [*denials[:5], advice])
-    return Ruling(True, [line for each in asked for line in _warn_of_merges(world, _take(world, each))][:5])
+    for asked in free:
+        warnings += _warn_of_merges(world, _take(world, asked))
+    return Ruling(True, warnings[:5])
+
+
+def list_conflicts(world: World, caller: Caller, command: ListConflicts) -> Conflicts:
+    found: dict[int, LeaseEntry] = {}
+    for asked, on_conflict in _drafts(world, caller, command.checkout, command.paths):
+        for held in world.state.held.overlapping(asked.patterns) if on_conflict == "deny" else ():
+            # A person's name has no host in it, so their checkout is known by its folder alone.
+            is_here = not caller.is_agent and str(held.place).partition(":")[2] == command.checkout.root
+            if is_here or conflicts.exclude(held, asked):
+                found[held.id] = held.seen_at(world.now)
+    named = list(found.values())[: conflicts.MOST_NAMED]
+    return Conflicts(conflicts=list(named), text=" ".join(wording.held(world, each, caller.id) for each in named))
 
 
 def contest(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
     """What is in the way, once the edit leases among it have been put on their two minutes' notice."""
-    for lease in list(conflicts.blockers(world, asked)):
+    for id in [lease.id for lease in conflicts.blockers(world, asked)]:
+        lease = world.state.leases[id]
         if lease.edited_at is None or lease.is_contested:
             continue
         if lease.edited_at + LINGER <= world.now:
             expire(world, lease.but(is_contested=True))
         else:
-            shortened = lease.but(is_contested=True, expires_at=lease.edited_at + LINGER)
-            world.announce("lease.contested", shortened.seen_at(world.now))
+            world.announce("lease.contested", lease.but(is_contested=True).lasting(lease.edited_at + LINGER, world.now))
     return list(islice(conflicts.blockers(world, asked), conflicts.MOST_NAMED))
 
 
@@ -68,11 +89,34 @@ def release_all(world: World, agent: str) -> None:
             endings.end(world, world.state.leases[lease.id], "released")
 
 
+def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
+    """An edit lease for each file whose conflicts the policy does not ignore, with what it says of them."""
+    place = f"{host_of(caller.id)}:{checkout.root}"
+    for file in dict.fromkeys(f"file:{name}" for path in paths if (name := path_in(checkout, path))):
+        terms = world.state.policy.terms(caller.standing, [file], edited=True)
+        if terms.edits != "ignore":
+            ttl = terms.allowed(limits.DEFAULT_TTL)
+            fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
+            yield grants.draft(world, caller.id, [file], ttl, **fields), terms.edits
+
+
+def _first_in_line(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
+    return list(islice(conflicts.ahead(world, asked), 1))
+
+
+def _warn_once(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> list[str]:
+    if asked.holder in blocker.warned:
+        return []
+    world.put(blocker.but(warned=[*blocker.warned, asked.holder]))
+    return [f"{wording.held(world, blocker, asked.holder)} Your edit went ahead: take care not to undo theirs."]
+
+
 def _take(world: World, asked: LeaseEntry) -> LeaseEntry:
+    for own in list(world.state.held.overlapping(asked.patterns)):
+        if own.party == asked.party and not own.taken_up:
+            grants.extend(world, own)
     if held := grants.same_as(world, asked):
-        lasts = LINGER if held.is_contested else timedelta(seconds=held.ttl)
-        renewed = held.but(edited_at=world.now, expires_at=world.now + lasts, had_grace=False)
-        return world.announce("lease.renewed", renewed.seen_at(world.now))
+        return grants.extend(world, held.but(edited_at=world.now), LINGER if held.is_contested else None)
     if not grants.has_room(world, asked.holder):
         # A long turn must not run into the limit, so its oldest edit makes way.
         for oldest in [each for each in world.state.leases_of[asked.holder] if each.kind == "edit"][:1]:
@@ -90,7 +134,7 @@ def _denial(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> str:
 def _warn_of_merges(world: World, mine: LeaseEntry) -> list[str]:
     lines = []
     for theirs in list(world.state.held.overlapping(mine.patterns)):
-        is_elsewhere = theirs.kind == "edit" and theirs.holder != mine.holder
+        is_elsewhere = theirs.kind == "edit" and theirs.holder != mine.holder and theirs.place != mine.place
         if is_elsewhere and theirs.holder not in mine.warned and mine.holder not in theirs.warned:
             mine = world.put(mine.but(warned=[*mine.warned, theirs.holder]))
             world.put(theirs.but(warned=[*theirs.warned, mine.holder]))

@@ -12,8 +12,15 @@ from iacp.rules.world import World
 def end(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") -> LeaseEntry:
     ended = lease.but(status=status, note=note, expires_at=min(lease.expires_at, world.now), expires_in=0.0)
     world.announce(f"lease.{status}", ended)
+    delivery.retire(world, lease.notice)
     _tell_the_denied(world, ended)
     return ended
+
+
+def narrow(world: World, lease: LeaseEntry, kept: list[str], note: str) -> LeaseEntry:
+    world.announce("lease.narrowed", lease.but(resources=kept, note=note, wants=[]).seen_at(world.now))
+    _tell_the_denied(world, lease)
+    return world.state.leases[lease.id]
 
 
 def remember(world: World, blocker: LeaseEntry, want: Want) -> None:
@@ -29,7 +36,7 @@ def _tell_the_denied(world: World, ended: LeaseEntry) -> None:
         if want.agent not in world.state.agents or (want.agent == world.actor and ended.status == "expired"):
             continue
         edit = grants.draft(world, want.agent, [want.resource], 1, kind="edit", place=want.place)
-        if blocker := next(conflicts.blockers(world, edit), None):
+        if blocker := next(conflicts.blockers(world, edit), None) or next(conflicts.ahead(world, edit), None):
             remember(world, blocker, want)
         else:
             freed.setdefault(want.agent, []).append(want.resource)

@@ -6,12 +6,13 @@ from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Lease
 from iacp.rules.entries import LeaseEntry
+from iacp.rules.mail import delivery
 from iacp.rules.state import signature
 from iacp.rules.world import World
 
 
 def draft(world: World, holder: str, resources: list[str], ttl: float, **terms: object) -> LeaseEntry:
-    """What is being asked for. It has no id until it is granted."""
+    """What is being asked for. It has no id until it is granted or queued."""
     fields = {"holder": holder, "resources": resources, "ttl": ttl, **terms}
     times = {"requested_at": world.now, "expires_at": world.now}
     return LeaseEntry.model_validate({"id": 0, "status": "granted", **times, **fields})
@@ -21,26 +22,35 @@ def same_as(world: World, asked: LeaseEntry) -> LeaseEntry | None:
     return next(iter(world.state.leases_like[signature(asked)]), None)
 
 
-def grant(world: World, asked: LeaseEntry) -> LeaseEntry:
+def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseEntry:
     """The caller has made sure that nothing is in the way."""
+    lease = numbered(world, asked).but(status="granted", fence=world.next("fence"), granted_at=world.now)
+    if lease.hold_left is not None:
+        # Or a holder could outlast its waiters by taking one overlapping lease after another.
+        own = (each for each in world.state.held.overlapping(lease.patterns) if each.party == lease.party)
+        left = [seconds for each in own if (seconds := each.hold_left_at(world.now)) is not None]
+        lease = lease.but(hold_left=min([lease.hold_left, *left]))
+    return world.announce("lease.granted", lease.lasting(world.now + timedelta(seconds=lasts or lease.ttl), world.now))
+
+
+def numbered(world: World, asked: LeaseEntry) -> LeaseEntry:
+    if asked.id:
+        return asked
     check_room(world, asked.holder)
-    lease = asked.but(
-        id=world.next("lease"),
-        fence=world.next("fence"),
-        granted_at=world.now,
-        expires_at=world.now + timedelta(seconds=asked.ttl),
-    )
-    return world.announce("lease.granted", lease.seen_at(world.now))
+    return asked.but(id=world.next("lease"))
 
 
-def extend(world: World, lease: LeaseEntry) -> LeaseEntry:
-    renewed = lease.but(expires_at=world.now + timedelta(seconds=lease.ttl), had_grace=False)
-    return world.announce("lease.renewed", renewed.seen_at(world.now))
+def extend(world: World, lease: LeaseEntry, lasts: timedelta | None = None) -> LeaseEntry:
+    """This also takes up a grant that was made from the line."""
+    delivery.retire(world, lease.notice)
+    renewed = lease.but(had_grace=False, taken_up=True, notice=None)
+    until = world.now + (lasts or timedelta(seconds=lease.ttl))
+    return world.announce("lease.renewed", renewed.lasting(until, world.now))
 
 
-def claim(world: World, holder: str, work: str, ttl: float) -> LeaseEntry:
+def claim(world: World, holder: str, work: str, ttl: float, owner: str | None = None) -> LeaseEntry:
     """The lease behind a claim. The claimed record says who has it, so it conflicts with nothing."""
-    asked = draft(world, holder, [work], ttl, kind="claim")
+    asked = draft(world, holder, [work], ttl, kind="claim", owner=owner)
     held = same_as(world, asked)
     return extend(world, held.but(ttl=ttl)) if held else grant(world, asked)
 
@@ -48,8 +58,9 @@ def claim(world: World, holder: str, work: str, ttl: float) -> LeaseEntry:
 def keep_alive(world: World, agent: str) -> None:
     """A coding agent has no timer, so its activity renews. Not at every call: each renewal is a commit."""
     for lease in world.state.leases_of[agent]:
-        left = (lease.expires_at - world.now).total_seconds()
-        if lease.owner is None and not lease.is_contested and left < 0.9 * lease.ttl:
+        left = ((lease.lasts_until or lease.expires_at) - world.now).total_seconds()
+        is_its_own = lease.owner is None and lease.status == "granted" and lease.taken_up
+        if is_its_own and not lease.is_contested and left < 0.9 * lease.ttl:
             extend(world, lease)
 
 

@@ -1,49 +1,24 @@
-"""The operations on leases, and their expiry."""
+"""What becomes of a lease once it exists: renewal, release, revocation and expiry."""
 
 from datetime import timedelta
 
-from iacp.protocol import limits
-from iacp.protocol.answers import Acquired, Checked, Leases, OneLease
-from iacp.protocol.commands import Acquire, Check, ListLeases, Release, Renew, Revoke
-from iacp.protocol.errors import Refusal, not_found
+from iacp.protocol.answers import Checked, Leases, OneLease
+from iacp.protocol.commands import Check, ListLeases, Release, Renew, Revoke
+from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.protocol.quoting import label
 from iacp.protocol.records import LeaseStatus
-from iacp.protocol.resources import canonical, fold, pattern_of
-from iacp.rules import wording
+from iacp.protocol.resources import fold, pattern_of
+from iacp.rules import tasks, wording
 from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import edits, endings, grants
+from iacp.rules.leases import edits, endings, grants, line
+from iacp.rules.leases.acquiring import resolve
 from iacp.rules.mail import delivery
 from iacp.rules.paging import page
 from iacp.rules.world import Caller, World
 
 OVERDUE = timedelta(seconds=5)
 GRACE = timedelta(seconds=30)
-
-
-def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
-    resources = resolve(world, caller, command.resources)
-    terms = {"mode": command.mode, "reason": command.reason, "owner": command.owner}
-    asked = grants.draft(world, caller.id, resources, command.ttl, **terms)
-    if held := grants.same_as(world, asked):
-        renewed = grants.extend(world, held.but(ttl=asked.ttl, reason=asked.reason or held.reason))
-        return Acquired(status="granted", lease=renewed)
-    if blockers := edits.contest(world, asked):
-        lines = [wording.held(world, blocker, caller.id) for blocker in blockers[:3]]
-        return Acquired(
-            status="denied",
-            conflicts=[blocker.seen_at(world.now) for blocker in blockers],
-            text=" ".join([*lines, "Work on something else and ask again later, or ask the holder."]),
-        )
-    return Acquired(status="granted", lease=grants.grant(world, asked))
-
-
-def replay(world: World, answer: Acquired) -> Acquired:
-    if answer.lease is None:
-        return answer
-    lease = grants.present(world, answer.lease)
-    if lease.status == "granted":
-        return Acquired(status="granted", lease=lease)
-    return Acquired(status="denied", lease=lease, text=f"Lease {lease.id} has since been {lease.status}.")
 
 
 def replay_change(world: World, answer: OneLease) -> OneLease:
@@ -59,7 +34,10 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
             f"Lease {command.id} {fate}.",
             "Stop the work that it protected. Acquire it again before you go on.",
         )
-    return OneLease(lease=grants.extend(world, lease.but(ttl=command.ttl or lease.ttl)))
+    if lease.status == "queued":
+        return OneLease(lease=line.stay(world, lease))
+    ttl = world.state.policy.terms(caller.standing, lease.resources).allowed(command.ttl or lease.ttl)
+    return OneLease(lease=grants.extend(world, lease.but(ttl=ttl)))
 
 
 def release(world: World, caller: Caller, command: Release) -> OneLease:
@@ -68,7 +46,11 @@ def release(world: World, caller: Caller, command: Release) -> OneLease:
     if lease.holder != caller.id:
         detail = f"Lease {lease.id} belongs to {lease.holder}."
         raise Refusal("forbidden", detail, "Ask the holder to release it, or a person to revoke it.")
-    return OneLease(lease=finish(world, lease, "released", command.note) if lease.is_live else lease)
+    if not lease.is_live:
+        return OneLease(lease=lease)
+    if command.resources and (kept := _without(lease, resolve(world, caller, command.resources))):
+        return OneLease(lease=endings.narrow(world, lease, kept, command.note))
+    return OneLease(lease=finish(world, lease, "released", command.note))
 
 
 def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
@@ -91,41 +73,44 @@ def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:
     leases = world.state.leases.all()
     if command.resources:
         patterns = [pattern_of(resource) for resource in resolve(world, caller, command.resources)]
-        leases = list(world.state.held.overlapping(patterns))
+        leases = [*world.state.held.overlapping(patterns), *world.state.queued.overlapping(patterns)]
     shown, cursor = page((each for each in leases if command.holder in (None, each.holder)), command)
     return Leases(leases=[lease.seen_at(world.now) for lease in shown], next=cursor, seq=world.seq)
 
 
 def fall_due(world: World, lease: LeaseEntry) -> None:
+    is_out_of_hold = lease.hold_left_at(world.now) == 0 and lease.pressed_at is not None
+    if lease.status == "queued":
+        line.drop(world, lease, "it was not served within a day")
     # So late a finding means that the hub was down or asleep, and the holder had no way to renew.
-    if world.now - lease.expires_at > OVERDUE and not lease.had_grace:
+    elif world.now - lease.expires_at > OVERDUE and not (lease.had_grace or is_out_of_hold):
         grace = min(GRACE, timedelta(seconds=lease.ttl))
-        reprieved = lease.but(expires_at=world.now + grace, had_grace=True)
-        world.announce("lease.reprieved", reprieved.seen_at(world.now))
+        world.announce("lease.reprieved", lease.but(had_grace=True).lasting(world.now + grace, world.now))
+    elif is_out_of_hold:
+        why = "others had waited for it as long as the policy allows"
+        _tell_of_loss(world, finish(world, lease, "expired", why), f"ended, because {why}")
     elif lease.kind == "edit":
         edits.expire(world, lease)
     else:
-        _tell_of_loss(world, finish(world, lease, "expired"), "expired")
+        fate = "expired" if lease.taken_up else "was not taken up in time, and has passed on"
+        _tell_of_loss(world, finish(world, lease, "expired"), fate)
 
 
 def finish(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") -> LeaseEntry:
     """End a lease. If it was a claim, the work is open again."""
     ended = endings.end(world, lease, status, note)
     if lease.kind == "claim":
-        requests.claim_ended(world, ended, int(lease.resources[0].partition(":")[2]))
+        work, _, id = lease.resources[0].partition(":")
+        (tasks if work == "task" else requests).claim_ended(world, ended, int(id))
     return ended
 
 
-def resolve(world: World, caller: Caller, resources: list[str]) -> list[str]:
-    agent = world.state.agents.get(caller.id)
-    names = [canonical(text, agent.checkout if agent else None, world.state.agents_in) for text in resources]
-    if sum("*" in name for name in names) > limits.WILDCARD_RESOURCES:
-        raise Refusal(
-            "over_limit",
-            f"At most {limits.WILDCARD_RESOURCES} of the resources may have wildcards.",
-            "Name a folder that covers several of them.",
-        )
-    return list({fold(name): name for name in names}.values())
+def _without(lease: LeaseEntry, released: list[str]) -> list[str]:
+    held = {fold(name): name for name in lease.resources}
+    for name in released:
+        if held.pop(fold(name), None) is None:
+            raise invalid("resources", f"{label(name)} is not one of those that lease {lease.id} names")
+    return list(held.values())
 
 
 def _known(world: World, id: int) -> LeaseEntry:

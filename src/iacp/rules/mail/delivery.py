@@ -39,10 +39,19 @@ def has_room(world: World, owner: str) -> bool:
     return world.state.inbox_of.count(owner) < limits.OPEN_ITEMS
 
 
-def notify(world: World, owner: str, text: str, *, routine: bool = True) -> None:
+def notify(world: World, owner: str, text: str, *, routine: bool = True, role: str | None = None) -> int | None:
     """Mail from the hub, in a channel of its own. Only a notice that hands out work is not `routine`."""
-    if has_room(world, owner):
-        deliver(world, say(world, NOTICES, text, to=[owner]), owner, routine=routine)
+    if not has_room(world, owner):
+        return None
+    notice = say(world, NOTICES, text, to=[role or owner])
+    deliver(world, notice, owner, routine=routine, role=role)
+    return notice.id
+
+
+def retire(world: World, notice: int | None) -> None:
+    """The work that a notice handed out has been taken up or is gone, so it must hold and wake nobody."""
+    for item in world.state.items_about[notice]:
+        close(world, item)
 
 
 def say(world: World, channel: str, text: str, to: list[str]) -> Message:

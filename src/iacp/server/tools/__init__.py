@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from iacp.handoff import ToolResults
-from iacp.server.tools import chat, leases, presence
+from iacp.server.tools import chat, leases, presence, work
 
 # With whether it only reads. Confirming what was shown does not count as a change.
 TOOLS: dict[Callable[..., Awaitable[ToolResults[Any]]], bool] = {
@@ -18,4 +18,6 @@ TOOLS: dict[Callable[..., Awaitable[ToolResults[Any]]], bool] = {
     chat.history: True,
     leases.lease: False,
     leases.release: False,
+    work.task: False,
+    work.note: False,
 }

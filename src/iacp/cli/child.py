@@ -1,0 +1,48 @@
+"""A command that runs as if it had been started directly, yet can be stopped with all that it started."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+
+import psutil
+
+STOP_PATIENCE = 5
+_FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_FORWARDED = (*_FROM_THE_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+
+
+class Child:
+    def __init__(self, command: list[str], variables: dict[str, str]) -> None:
+        # It stays in this process group, so that the terminal and job control reach it.
+        self._process = subprocess.Popen(command, env={**os.environ, **variables}, close_fds=False)
+        for number in _FORWARDED:
+            signal.signal(number, self._forward)
+
+    def exit_code(self, within: float) -> int | None:
+        """As a shell would report it, or None while it runs."""
+        with suppress(subprocess.TimeoutExpired):
+            code = self._process.wait(within)
+            return code if code >= 0 else 128 - code
+        return None
+
+    def stop(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            leader = psutil.Process(self._process.pid)
+            running = [leader, *leader.children(recursive=True)]
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                for process in running:
+                    with suppress(psutil.Error):
+                        process.send_signal(number)
+                _, running = psutil.wait_procs(running, STOP_PATIENCE)
+
+    def _forward(self, number: int, _: object) -> None:
+        # The terminal has sent it to the command already, and to many a second Ctrl-C means "abort now".
+        if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
+            self._process.send_signal(number)
+
+
+def _is_in_the_foreground() -> bool:
+    with suppress(OSError), open("/dev/tty", "rb") as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

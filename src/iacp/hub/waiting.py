@@ -1,0 +1,39 @@
+"""The calls that block: each asks the queue, sleeps until its own thing changes, and asks again."""
+
+import asyncio
+
+from iacp.hub import jobs, watchers
+from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
+from iacp.protocol.answers import Acquired, Inbox
+from iacp.protocol.commands import Acquire, ListInbox
+from iacp.rules.leases import acquiring
+from iacp.rules.world import Caller
+
+
+async def for_mail(workspace: Workspace, job: jobs.Job, command: ListInbox) -> Inbox:
+    until = asyncio.get_running_loop().time() + command.wait
+    with workspace.watchers.watch(inbox_topic(job.actor) if command.owner is None else EVENTS) as changed:
+        while True:
+            inbox: Inbox = await workspace.submit(job)
+            if inbox.items or workspace.is_closing or not await watchers.wait(changed, until):
+                return inbox
+
+
+async def for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:
+    until = asyncio.get_running_loop().time() + command.wait
+    answer: Acquired = await workspace.submit(job)
+    if answer.lease is None or (answer.status != "queued" and answer.lease.taken_up):
+        return answer
+    id = answer.lease.id
+    collect = jobs.for_rule(caller, lambda world: acquiring.collect(world, id))
+    try:
+        with workspace.watchers.watch(("lease", id)) as changed:
+            while True:
+                latest: Acquired = await workspace.submit(collect)
+                if latest.status != "queued" or workspace.is_closing or not await watchers.wait(changed, until):
+                    return latest
+    except asyncio.CancelledError:
+        # It hung up, and had not asked to keep its place: the next in line need not wait a minute for it.
+        if not (command.queue or workspace.is_closing):
+            workspace.enqueue(jobs.for_rule(caller, lambda world: acquiring.give_up(world, id)))
+        raise

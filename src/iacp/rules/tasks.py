@@ -1,0 +1,220 @@
+"""Tasks: who does a job is a fact in the hub, and so is what the job waits for."""
+
+from iacp.protocol import limits
+from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
+from iacp.protocol.commands import ClaimTask, Confirm, CreateTask, FinishTask, ListTasks
+from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.rules import addresses, wording
+from iacp.rules.chat.posting import home_channel
+from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
+from iacp.rules.leases import endings, grants
+from iacp.rules.mail import delivery, receipts
+from iacp.rules.paging import page
+from iacp.rules.world import Caller, World
+
+OPEN = ("waiting", "ready", "claimed")
+UNREAD_AT_ONCE = 20
+
+
+def create(world: World, caller: Caller, command: CreateTask) -> CreatedTask:
+    earlier = [_known(world, id) for id in dict.fromkeys(command.after)]
+    agents = list({agent.id: agent for agent in (_upstream(world, each) for each in command.after_idle)}.values())
+    assignee = addresses.resolve(world, command.assignee).name if command.assignee else None
+    twins = [each for each in world.state.tasks_keyed[command.key] if each.status in (*OPEN, "done")]
+    if twins and not command.again:
+        return CreatedTask(task=twins[-1], created=False)
+    if sum(map(world.state.tasks_that_are.count, OPEN)) >= limits.OPEN_TASKS:
+        raise Refusal("over_limit", f"A workspace has at most {limits.OPEN_TASKS:,} open tasks.", "Cancel some.")
+    waits_for: list[int | str] = [each.id for each in earlier if each.status != "done"]
+    waits_for += [agent.id for agent in agents if not _has_finished(agent)]
+    task = TaskEntry(
+        id=world.next("task"),
+        title=command.title,
+        status="waiting" if waits_for else "ready",
+        key=command.key,
+        channel=command.channel or home_channel(world, caller),
+        creator=caller.id,
+        assignee=assignee,
+        after=[each.id for each in earlier],
+        after_idle=[agent.id for agent in agents],
+        waits_for=waits_for,
+        created_at=world.now,
+    )
+    task = _change(world, "task.created", task)
+    for failed in (each for each in earlier if each.status in ("failed", "cancelled")):
+        _tell_of_failure(world, task, failed)
+    for gone in (agent for agent in agents if agent.has_vanished):
+        _tell_of_vanishing(world, task, gone)
+    return CreatedTask(task=task if waits_for else _tell_the_assignee(world, task), created=True)
+
+
+def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
+    task = _next_ready(world, caller) if command.id is None else _known(world, command.id)
+    if task is None:
+        return ClaimedTask()
+    if task.status == "waiting":
+        detail = f"Task {task.id} still waits for {wording.some([str(each) for each in task.waits_for])}."
+        raise Refusal("not_ready", detail, "Claim it when it is ready.")
+    held = world.state.leases.get(task.claim or 0)
+    if task.status != "ready" and not (held and held.party == (caller.id, command.owner)):
+        fate = f"is claimed by {task.claimant}" if task.status == "claimed" else f"is {task.status}"
+        raise Refusal("already_claimed", f"Task {task.id} {fate}.", "Do not do it.")
+    if not (held or _may_take(world, caller, task)):
+        raise Refusal("forbidden", f"Task {task.id} is assigned to {task.assignee}.", "Leave it to them.")
+    lease = grants.claim(world, caller.id, f"task:{task.id}", command.ttl, command.owner)
+    if not held:
+        delivery.retire(world, task.notice)
+        task = _change(world, "task.claimed", task.but(status="claimed", claimant=caller.id, claim=lease.id))
+    return ClaimedTask(task=task, lease=lease)
+
+
+def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
+    task = _known(world, command.id)
+    is_claimant = task.claimant == caller.id
+    may_cancel = command.status == "cancelled" and (task.creator == caller.id or not caller.is_agent)
+    if task.status == command.status and (is_claimant or may_cancel):
+        return OneTask(task=task)
+    if task.status not in OPEN or not (is_claimant or may_cancel):
+        detail = f"Task {task.id} is {task.status}, and you hold no claim on it."
+        raise Refusal("claim_lost", detail, "Stop working on it. If it is ready, claim it and then finish it.")
+    if is_claimant and caller.is_agent:
+        _check_mail_is_read(world, caller, command.receipt)
+    if task.claim:
+        endings.end(world, world.state.leases[task.claim], "released", command.status)
+    delivery.retire(world, task.notice)
+    ended = task.but(status=command.status, result=command.result, finished_at=world.now, claim=None)
+    for reader in sorted({task.creator, task.claimant or caller.id} - {caller.id}):
+        result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
+        delivery.notify(world, reader, f"{caller.id} marked {_named(task)} as {ended.status}.{result}")
+    return OneTask(task=_change(world, f"task.{ended.status}", ended))
+
+
+def list_tasks(world: World, caller: Caller, command: ListTasks) -> Tasks:
+    wanted = (each for each in world.state.tasks.all() if each.status in (command.statuses or [each.status]))
+    tasks, cursor = page(wanted, command)
+    return Tasks(tasks=list(tasks), next=cursor, seq=world.seq)
+
+
+def replay_creation(world: World, answer: CreatedTask) -> CreatedTask:
+    return CreatedTask(task=_known(world, answer.task.id), created=answer.created)
+
+
+def replay_claim(world: World, answer: ClaimedTask) -> ClaimedTask:
+    if answer.task is None or answer.lease is None:
+        return answer
+    return ClaimedTask(task=_known(world, answer.task.id), lease=grants.present(world, answer.lease))
+
+
+def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
+    task = _change(world, "task.ready", world.state.tasks[id].but(status="ready", claimant=None, claim=None))
+    if (task.creator, lease.status) != (lease.holder, "released"):
+        text = f"The claim of {lease.holder} on {_named(task)} was {lease.status} before it was finished."
+        delivery.notify(world, task.creator, f"{text} It is ready again.")
+    # An assignee that gave it back needs no telling that it is there.
+    if lease.status == "expired" or not _is_assigned_to(world, task, lease.holder):
+        _tell_the_assignee(world, task)
+
+
+def task_ended(world: World, ended: TaskEntry) -> None:
+    for task in world.state.tasks_waiting_for[ended.id]:
+        if ended.status == "done":
+            _stop_waiting(world, task, ended.id)
+        else:
+            _tell_of_failure(world, task, ended)
+
+
+def agent_changed(world: World, agent: AgentEntry) -> None:
+    for task in world.state.tasks_waiting_for[agent.id]:
+        if _has_finished(agent):
+            _stop_waiting(world, task, agent.id)
+        elif agent.has_vanished:
+            _tell_of_vanishing(world, task, agent)
+
+
+def forget(world: World, task: TaskEntry) -> None:
+    world.put(task.but(is_forgotten=True))
+
+
+def _change(world: World, type: str, task: TaskEntry) -> TaskEntry:
+    return world.announce(type, task.but(seq=world.seq + 1))
+
+
+def _known(world: World, id: int) -> TaskEntry:
+    if task := world.find(TaskEntry, id):
+        return task
+    raise not_found(f"task {id}", "Use an id that tasks.list gives.")
+
+
+def _upstream(world: World, address: str) -> AgentEntry:
+    if agent := world.find(AgentEntry, addresses.resolve(world, address).inbox):
+        return agent
+    raise invalid("after_idle", f"{address} is no agent, or a role that nobody holds")
+
+
+def _has_finished(agent: AgentEntry) -> bool:
+    return agent.state in ("idle", "offline") and not agent.has_vanished
+
+
+def _is_assigned_to(world: World, task: TaskEntry, identity: str) -> bool:
+    return any(each.inbox == identity for each in addresses.candidates(world, task.assignee or ""))
+
+
+def _may_take(world: World, caller: Caller, task: TaskEntry) -> bool:
+    """Anyone may, unless it is assigned to another who is here."""
+    assignees = addresses.candidates(world, task.assignee or "")
+    return all(each.inbox == caller.id or addresses.is_gone(world, each) for each in assignees)
+
+
+def _next_ready(world: World, caller: Caller) -> TaskEntry | None:
+    """The oldest that is assigned to the caller, else to nobody. An agent in a checkout keeps to its channels."""
+    ready, agent = world.state.tasks_that_are["ready"], world.state.agents.get(caller.id)
+    names = {caller.id, agent.role or caller.id} if agent else {caller.id}
+    channels = agent.channels if agent and agent.checkout else None
+    own = (task for task in ready if task.assignee in names)
+    open_to_all = (task for task in ready if not task.assignee and (channels is None or task.channel in channels))
+    return next(own, None) or next(open_to_all, None)
+
+
+def _check_mail_is_read(world: World, caller: Caller, receipt: str | None) -> None:
+    if receipt:
+        receipts.confirm(world, caller, Confirm(receipt=receipt))
+    inbox = world.state.inbox_of[caller.id]
+    unread = [item.message_id for item in inbox if item.status == "unread" and not (item.routine or item.muted)]
+    if unread := unread[:UNREAD_AT_ONCE]:
+        raise Refusal(
+            "unread_mail",
+            "You have unread mail, which may change this task, so it is not finished yet.",
+            "Read `missed`, act on it, and then finish the task with this `receipt`.",
+            missed=[world.message(id).model_dump(mode="json") for id in unread],
+            # A refusal undoes the receipt that came with this call, so the new one covers that too.
+            receipt=receipts.issue(caller, [*unread, *(id for _, id in world.shown)]),
+        )
+
+
+def _stop_waiting(world: World, task: TaskEntry, met: int | str) -> None:
+    rest = [each for each in task.waits_for if each != met]
+    if rest:
+        world.announce("task.changed", task.but(waits_for=rest))
+    else:
+        _tell_the_assignee(world, _change(world, "task.ready", task.but(waits_for=[], status="ready")))
+
+
+def _tell_the_assignee(world: World, task: TaskEntry) -> TaskEntry:
+    for each in addresses.candidates(world, task.assignee or ""):
+        text = f"{task.creator} assigned you {_named(task)}, and it is ready. Claim it before you start."
+        task = world.put(task.but(notice=delivery.notify(world, each.inbox, text, routine=False, role=each.role)))
+    return task
+
+
+def _tell_of_failure(world: World, task: TaskEntry, failed: TaskEntry) -> None:
+    text = f"Your {_named(task)} will not become ready: it waits for {_named(failed)}, which ended as {failed.status}."
+    delivery.notify(world, task.creator, f"{text} Cancel it, and create it again if it is still needed.")
+
+
+def _tell_of_vanishing(world: World, task: TaskEntry, agent: AgentEntry) -> None:
+    text = f"Your {_named(task)} waits for {agent.id} to turn idle, but that agent vanished while at work."
+    delivery.notify(world, task.creator, f"{text} The task goes on waiting unless you cancel it.")
+
+
+def _named(task: TaskEntry) -> str:
+    return f"task {task.id}{wording.reason(task.title)}"
