@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from tests.support.machine import Machine
 from tests.support.team import Team
+
+# A run in the background starts with SIGINT ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

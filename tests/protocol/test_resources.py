@@ -73,7 +73,9 @@ def test_an_edited_path_is_one_file_whatever_it_is_called():
     assert python.overlaps(pattern_of(f"file:{REPO}/*.py", edited=True))
 
 
-@pytest.mark.parametrize("text", ["", " ", "deploy:", "node:a//b", "node:a/../b", "../other", "/etc/passwd", "a\nb"])
+@pytest.mark.parametrize(
+    "text", ["", " ", "deploy:", "node:a//b", "node:a/../b", "../other", "/etc/passwd", "a\nb", "\udcff"]
+)
 def test_a_malformed_resource_is_refused(text):
     with refused("bad_resource"):
         canonical(text, checkout())
@@ -84,7 +86,7 @@ def test_a_bare_path_needs_a_checkout():
         canonical("src/a.py", None)
 
 
-@pytest.mark.parametrize("text", ["x:" + "é" * 512, "x:" + "*a" * 9])
+@pytest.mark.parametrize("text", ["x:" + "é" * 512, "x:" + "*a" * 9, "x:" + "a/" * 65])
 def test_a_resource_past_a_limit_is_refused(text):
     with refused("over_limit"):
         canonical(text, None)

@@ -43,10 +43,11 @@ def test_fetching_and_searching_are_not_being_shown(team):
 
 
 @pytest.mark.promise("informed")
-def test_a_long_thread_is_caught_up_on_in_steps(team):
+@pytest.mark.parametrize(("count", "size"), [(250, 1), (40, 60_000)])
+def test_a_long_thread_is_caught_up_on_in_steps(team, count, size):
     dana, agent = team.person("dana"), team.agent("a")
     root = dana.say("start")
-    ids = [root.id, *(dana.say("more", reply_to=root.id).id for _ in range(250))]
+    ids = [root.id, *(dana.say("x" * size, reply_to=root.id).id for _ in range(count))]
     receipt, missed = None, []
     for _ in range(3):
         with refused("stale_context") as caught:
@@ -211,3 +212,35 @@ def test_a_malformed_post_is_refused(team, fields):
     dana.say("first")
     with refused("invalid_field"):
         dana.messages.post(**fields)
+
+
+def test_a_claim_keeps_other_agents_out_of_the_whole_thread(team):
+    a, b, dana = team.agent("a", answers=True), team.agent("b", answers=True), team.person("dana")
+    question = dana.say("how many orders?")
+    a.messages.claim(id=question.id)
+    detail = dana.reply(question, "in March")
+    with refused("already_claimed"):
+        b.reply(detail)
+    assert b.reply(dana.reply(question, "@b and you?"))
+
+
+def test_a_sender_is_told_when_everyone_who_was_offered_its_request_has_left(team):
+    a, b, dana = team.agent("a", answers=True), team.agent("b", answers=True), team.person("dana")
+    dana.say("anyone?")
+    a.agents.leave()
+    assert dana.mail() == []
+    b.agents.leave()
+    assert "unanswered" in dana.mail()[0]
+
+
+@pytest.mark.promise("quiet")
+def test_offers_among_agents_count_towards_their_limit(team):
+    agents = [team.agent("a", answers=True), team.agent("b", answers=True)]
+    holds = []
+    for number in range(14):
+        asker, other = agents[number % 2], agents[1 - number % 2]
+        request = asker.say("anyone?", intent="request")
+        holds.append(other.inbox.gate().hold)
+        other.inbox.ack(messages=[request.id])
+        other.inbox.gate()
+    assert holds == [True] * 12 + [False] * 2

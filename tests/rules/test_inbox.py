@@ -91,3 +91,13 @@ def test_a_full_inbox_refuses_the_whole_message(team, monkeypatch):
     with refused("inbox_full"):
         dana.say("3", to=["b", "a"])
     assert other.mail() == []
+
+
+def test_an_interrupted_turns_holds_do_not_count_against_the_next(team):
+    agent, dana = team.coder("a"), team.person("dana")
+    for _ in range(5):
+        dana.say("and this", to=["a"], intent="inform")
+        agent.moment("stop")
+    agent.moment("prompt")
+    dana.say("please", to=["a"])
+    assert not agent.moment("stop").proceed

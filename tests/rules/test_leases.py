@@ -201,3 +201,29 @@ def test_an_edit_outside_the_checkout_takes_no_lease(team):
     agent = team.coder("a")
     assert agent.edit("/tmp/notes.txt", "../shop2/a.py").proceed
     assert agent.leases.list().leases == []
+
+
+@pytest.mark.promise("bounded")
+def test_leases_still_expire_after_the_machines_clock_is_set_back(team):
+    team.sleep(80_000)
+    a, b = team.agent("a"), team.agent("b")
+    team.sleep(-80_000)
+    a.take("x:1", ttl=60)
+    team.sleep(61)
+    assert b.take("x:1").status == "granted"
+
+
+@pytest.mark.promise("bounded")
+def test_no_fence_outlives_its_lease_while_the_store_cannot_be_written(team):
+    agent = team.agent("a")
+    lease = agent.take("x:1", ttl=10).lease
+    team.store._writer.execute("PRAGMA query_only = ON")
+    team.sleep(10)
+    assert not agent.leases.check(resource="x:1", fence=lease.fence).valid
+
+
+def test_only_editing_renews_an_edit_lease(team):
+    agent = team.coder("a")
+    agent.edit("a.py")
+    with refused("invalid_field"):
+        agent.leases.renew(id=1, ttl=86_400)

@@ -116,3 +116,17 @@ def test_mail_for_an_agent_that_left_is_kept_and_its_sender_told(team):
     assert "has left" in team.person("dana").messages.post(text="hi", to=[agent.id]).warnings[0]
     team.restart()
     assert agent.mail() == ["hi"]
+
+
+def test_leaving_ends_the_leases_of_an_agent_that_had_fallen_silent(team):
+    agent = team.coder("a")
+    agent.take("deploy:production", ttl=86_400)
+    team.wait(1900)
+    agent.moment("end")
+    assert team.agent("b").take("deploy:production").status == "granted"
+
+
+def test_an_agent_that_returns_in_another_role_frees_its_old_one(team):
+    team.agent("a", role="reviewer").agents.leave()
+    team.agent("a", role="tester")
+    assert team.agent("b", role="reviewer").agents.join().agent.role == "reviewer"

@@ -84,6 +84,12 @@ class Simulation(RuleBasedStateMachine):
         self.heard[agent.id] = self.team.now
         self.attempt(*self.calls[-1])
 
+    @rule(first=agents, second=agents)
+    def want_the_same_two_things_in_opposite_order(self, first, second):
+        for agent, resource in ((first, "x:a"), (second, "y:c"), (first, "y:c"), (second, "x:a")):
+            self.acquire(agent, resources=[resource], ttl=300, queue=True)
+            self.promises()
+
     @precondition(lambda self: self.calls)
     @rule(pick=picks)
     def retry(self, pick):

@@ -97,3 +97,11 @@ def test_tasks_notes_and_queues_through_the_tools(workspace):
     assert use(workspace, "b", "note")[1]["notes"][0]["value"] == "down"
     use(workspace, "a", "lease", resources=["x:1"])
     assert "in line" in use(workspace, "b", "lease", resources=["x:1"], queue=True)[0]
+
+
+def test_old_requests_do_not_hide_new_mail(workspace):
+    workspace.agent("a").agents.join()
+    for number in range(21):
+        workspace.admin.messages.post(text=str(number), to=["a"])
+    use(workspace, "a", "inbox")
+    assert [each["text"] for each in use(workspace, "a", "inbox")[1]["messages"]] == ["20"]

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import psutil
@@ -16,8 +17,7 @@ class Child:
     def __init__(self, command: list[str], variables: dict[str, str]) -> None:
         # It stays in this process group, so that the terminal and job control reach it.
         self._process = subprocess.Popen(command, env={**os.environ, **variables}, close_fds=False)
-        for number in _FORWARDED:
-            signal.signal(number, self._forward)
+        catch(_FORWARDED, self._forward)
 
     def exit_code(self, within: float) -> int | None:
         """As a shell would report it, or None while it runs."""
@@ -40,6 +40,13 @@ class Child:
         # The terminal has sent it to the command already, and to many a second Ctrl-C means "abort now".
         if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
             self._process.send_signal(number)
+
+
+def catch(numbers: Iterable[signal.Signals], handler: Callable[[int, object], None]) -> None:
+    """Except for those that are ignored, as under `nohup`."""
+    for number in numbers:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, handler)
 
 
 def _is_in_the_foreground() -> bool:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from iacp.cli import context
+from iacp.cli.child import Child, catch
 from iacp.cli.durations import duration_option
 from iacp.cli.output import complain, excerpt
 from iacp.coding.setup.git_hook import REFUSED
@@ -36,8 +37,7 @@ def run(
 
     The command gets the fence in IACP_FENCE. The exit code is its own, or 75 if the lease was not had or was lost.
     """
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    catch((signal.SIGTERM, signal.SIGHUP), lambda number, _: sys.exit(128 + number))
     owner = os.environ.get("IACP_OWNER") or new_owner()
     # Only the name: arguments may hold secrets, and every member can read a reason.
     reason = excerpt(os.path.basename(command[0])) if reason is None else reason
@@ -75,8 +75,6 @@ def precommit() -> None:
 
 
 def _supervise(command: list[str], holding: Holding, lease: Lease, stop_if_lost: bool) -> int:
-    from iacp.cli.child import Child
-
     variables = {"IACP_FENCE": str(lease.fence), "IACP_LEASE": str(lease.id), "IACP_OWNER": str(lease.owner)}
     if lease.previous:
         variables["IACP_PREVIOUS"] = lease.previous.model_dump_json()

@@ -45,7 +45,7 @@ class Relay:
                 continue
             if "id" not in message or "method" not in message:
                 continue
-            if message["method"].startswith("tools/"):
+            if str(message["method"]).startswith("tools/"):
                 # A tool may wait for minutes, and must not hold up the next call.
                 threading.Thread(target=self._answer, args=[message], name="call").start()
             else:

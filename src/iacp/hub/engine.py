@@ -4,10 +4,11 @@ import json
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
-from iacp.hub.jobs import Job
+from iacp.hub.clock import Clock
+from iacp.hub.jobs import Job, Step
 from iacp.protocol.errors import Refusal
 from iacp.protocol.fields import NOTICES
 from iacp.protocol.records import Message
@@ -21,9 +22,6 @@ from iacp.store.sqlite import Store, StoreError
 from iacp.store.transaction import Transaction
 
 log = logging.getLogger(__name__)
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_TICK = timedelta(microseconds=1)
 
 
 @dataclass
@@ -43,12 +41,16 @@ class Engine:
             self.state.counters = json.loads(stored.counters() or "{}")
             for table, body in stored.live_entries():
                 self.state.restore(table, body)
+        self._clock = Clock(self.state.counters.get("clock", 0))
 
-    def run(self, jobs: list[Job], now: datetime) -> Batch:
-        # Hub time never goes back, whatever is done to the machine's clock.
-        clock = max((now - _EPOCH) // _TICK, self.state.counters.get("clock", 0))
-        self.state.counters["clock"] = clock
-        now = _EPOCH + clock * _TICK
+    def until_next_deadline(self) -> float | None:
+        """In seconds from the last batch."""
+        first = self.state.deadlines.first()
+        return (first[0] - self._clock.now).total_seconds() if first else None
+
+    def run(self, jobs: list[Job], wall: datetime) -> Batch:
+        now = self._clock.read(wall)
+        self.state.counters["clock"] = self._clock.latest
         self.state.policy = self._policy()
         try:
             return self._commit(jobs, now)
@@ -57,7 +59,7 @@ class Engine:
             if len(jobs) == 1:
                 return Batch([self._without_writing(jobs[0], now, error)])
             # One at a time, so that only the write which does not fit fails.
-            batches = [self.run([job], now) for job in jobs]
+            batches = [self.run([job], wall) for job in jobs]
             return Batch([each.results[0] for each in batches], [e for each in batches for e in each.changed])
 
     def _commit(self, jobs: list[Job], now: datetime) -> Batch:
@@ -69,12 +71,14 @@ class Engine:
                 timers.advance(world)
                 _write(world, store)
                 for job in jobs:
-                    worlds.append(world := World(self.state, store, now, job.actor))
-                    batch.results.append(result := _decide(job, world, store))
-                    if isinstance(result, Refusal):
-                        worlds.pop().undo()
-                    else:
+                    for step in job.steps:
+                        world = World(self.state, store, now, job.actor)
+                        worlds.append(world)
+                        if isinstance(result := _decide(step, world, store), Refusal):
+                            worlds.pop().undo()
+                            break
                         _write(world, store)
+                    batch.results.append(result)
                 if store.has_written:
                     store.put_counters(json.dumps(self.state.counters))
         except BaseException:
@@ -91,7 +95,7 @@ class Engine:
             with self._store.transaction(self.state.workspace) as store:
                 world = World(self.state, store, now, job.actor)
                 try:
-                    return _decide(job, world, store)
+                    return _decide(job.steps[-1], world, store)
                 finally:
                     world.undo()
         except StoreError as unreadable:
@@ -110,9 +114,9 @@ def internal_error() -> Refusal:
     return Refusal("internal_error", "The hub met a fault of its own.", "Nothing was changed. See the hub's log.")
 
 
-def _decide(job: Job, world: World, store: Transaction) -> Any:
+def _decide(step: Step, world: World, store: Transaction) -> Any:
     try:
-        result = job.run(world, store)
+        result = step(world, store)
         settle(world)
         return result
     except Refusal as refusal:

@@ -60,7 +60,7 @@ class Hub:
         job = jobs.for_call(caller, call, key)
         workspace = self._workspace_for(caller, call)
         if isinstance(call.command, ListInbox) and call.command.wait:
-            return cast(A, await waiting.for_mail(workspace, job, call.command))
+            return cast(A, await waiting.for_mail(workspace, caller, call, call.command))
         if isinstance(call.command, Acquire) and call.command.wait:
             return cast(A, await waiting.for_lease(workspace, job, caller, call.command))
         answer = await workspace.submit(job)

@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 from iacp.hub import tokens
 from iacp.hub.dispatch import HANDLERS
+from iacp.protocol.commands import FinishTask, Post
 from iacp.protocol.errors import Refusal
-from iacp.protocol.operations import Call, Operation
+from iacp.protocol.operations import Call, Operation, receipts_confirm
 from iacp.protocol.records import Record
 from iacp.rules import presence
 from iacp.rules.world import Caller, Later, World
@@ -17,13 +17,19 @@ from iacp.store.transaction import Transaction
 KEYS_LAST = 24 * 3600
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
-    """A job that only `reads` is still answered when the store cannot be written."""
+Step = Callable[[World, Transaction], Any]
 
-    actor: str
-    run: Callable[[World, Transaction], Any]
-    reads: bool = False
+
+class Job:
+    """Its steps run in turn until one is refused, which undoes that step alone. The last gives the answer.
+
+    A job that only `reads` is still answered when the store cannot be written.
+    """
+
+    def __init__(self, actor: str, *steps: Step, reads: bool = False) -> None:
+        self.actor = actor
+        self.steps = steps
+        self.reads = reads
 
 
 def check_permitted(caller: Caller, operation: Operation[..., Any, Any]) -> None:
@@ -35,13 +41,13 @@ def check_permitted(caller: Caller, operation: Operation[..., Any, Any]) -> None
         )
 
 
-def for_call(caller: Caller, call: Call[Any], key: str | None = None) -> Job:
+def for_call(caller: Caller, call: Call[Any], key: str | None = None, arrives: bool = True) -> Job:
     operation = call.operation
     check_permitted(caller, operation)
     handler = HANDLERS[operation.name]
 
     def run(world: World, store: Transaction) -> Record | Later[Record]:
-        _admit(world, caller, arrives=not handler.decides_presence)
+        _admit(world, caller, arrives=arrives and not handler.decides_presence)
         if key is None or operation.reads:
             return handler.rule(world, caller, call.command)
         now = world.now.timestamp()
@@ -58,7 +64,11 @@ def for_call(caller: Caller, call: Call[Any], key: str | None = None) -> Job:
         store.drop_replays(now, limit=2)
         return result
 
-    return Job(caller.id, run, operation.reads)
+    if isinstance(call.command, Post | FinishTask) and call.command.receipt:
+        # What was shown stays shown even if the command is then refused, so that a retry makes progress.
+        confirming = for_call(caller, receipts_confirm(receipt=call.command.receipt))
+        return Job(caller.id, *confirming.steps, run)
+    return Job(caller.id, run, reads=operation.reads)
 
 
 def for_presence(caller: Caller) -> Job:

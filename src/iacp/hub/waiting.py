@@ -1,22 +1,27 @@
 """The calls that block: each asks the queue, sleeps until its own thing changes, and asks again."""
 
 import asyncio
+from typing import Any
 
 from iacp.hub import jobs, watchers
 from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
 from iacp.protocol.answers import Acquired, Inbox
 from iacp.protocol.commands import Acquire, ListInbox
+from iacp.protocol.operations import Call
 from iacp.rules.leases import acquiring
 from iacp.rules.world import Caller
 
 
-async def for_mail(workspace: Workspace, job: jobs.Job, command: ListInbox) -> Inbox:
+async def for_mail(workspace: Workspace, caller: Caller, call: Call[Any], command: ListInbox) -> Inbox:
     until = asyncio.get_running_loop().time() + command.wait
-    with workspace.watchers.watch(inbox_topic(job.actor) if command.owner is None else EVENTS) as changed:
+    job = jobs.for_call(caller, call)
+    with workspace.watchers.watch(inbox_topic(caller.id) if command.owner is None else EVENTS) as changed:
         while True:
             inbox: Inbox = await workspace.submit(job)
             if inbox.items or workspace.is_closing or not await watchers.wait(changed, until):
                 return inbox
+            # Looking again is the hub's doing, and must not bring back an agent that has left meanwhile.
+            job = jobs.for_call(caller, call, arrives=False)
 
 
 async def for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:

@@ -80,15 +80,13 @@ class Workspace:
 
     def _run(self, jobs: list[Job]) -> tuple[Batch, float]:
         """The batch, and how long until the next deadline."""
-        now = datetime.now(UTC)
         try:
-            batch = self._engine.run(jobs, now)
+            batch = self._engine.run(jobs, datetime.now(UTC))
         except Exception:
             log.exception("A batch failed")
             batch = Batch([internal_error() for _ in jobs])
-        if (first := self.state.deadlines.first()) is None:
+        if (nap := self._engine.until_next_deadline()) is None:
             return batch, LONGEST_NAP
-        nap = (first[0] - now).total_seconds()
         return batch, min(nap, LONGEST_NAP) if nap > 0 else RETRY_AFTER_FAILURE
 
 

@@ -112,6 +112,7 @@ class ListInbox(Listing):
 
     after: Id = 0
     wait: Wait = 0
+    unread: bool = False
     owner: Line | None = None
 
 

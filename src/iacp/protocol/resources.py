@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import takewhile
 
 from iacp.protocol import limits
@@ -18,24 +18,32 @@ from iacp.protocol.quoting import quote
 from iacp.protocol.records import Checkout
 
 _KIND = re.compile(r"([A-Za-z][A-Za-z0-9_-]{0,31}):(.*)", re.DOTALL)
-_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _STARS = re.compile(r"\*+")
 _ANY_DEPTH = "**"
 _LITERAL_STAR = "\0"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pattern:
     """The set of names that a resource covers, as folded segments with the kind first."""
 
     segments: tuple[str, ...]
 
-    @property
+    @cached_property
     def prefix(self) -> tuple[str, ...]:
         """The segments that every covered name starts with."""
         return tuple(takewhile(lambda segment: "*" not in segment, self.segments))
 
+    @cached_property
+    def ending(self) -> str:
+        """The characters that every covered name ends with."""
+        return self.segments[-1].rpartition("*")[2]
+
     def overlaps(self, other: "Pattern") -> bool:
+        # A pattern such as `**/*.py` is tried against every lease in a repository, and this settles most.
+        if not (self.ending.endswith(other.ending) or other.ending.endswith(self.ending)):
+            return False
         return _meet(self.segments, other.segments, _ANY_DEPTH, _segments_meet)
 
 
@@ -77,6 +85,8 @@ def canonical(text: str, checkout: Checkout | None, repositories: Container[obje
         path += "/"
     if len(_STARS.findall(path)) > limits.WILDCARDS:
         raise Refusal("over_limit", f"A resource has at most {limits.WILDCARDS} wildcards.", "Use fewer.")
+    if path.count("/") >= limits.SEGMENTS:
+        raise Refusal("over_limit", f"A resource has at most {limits.SEGMENTS} segments.", "Name a folder above it.")
     return unicodedata.normalize("NFC", f"{kind}:{path}")
 
 
@@ -90,12 +100,12 @@ def path_in(checkout: Checkout, path: str) -> str | None:
 
 
 def _check_spelling(text: str) -> None:
+    if _CONTROL.search(text):
+        raise _bad(text[:200].encode(errors="replace").decode(), "holds a control character, or is not UTF-8")
     if len(text.encode()) > limits.RESOURCE_BYTES:
         raise Refusal("over_limit", f"A resource is at most {limits.RESOURCE_BYTES} bytes.", "Shorten it.")
     if not text.strip():
         raise _bad(text, "is empty")
-    if _CONTROL.search(text):
-        raise _bad(text, "holds a control character")
 
 
 def _bad(text: str, why: str) -> Refusal:

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, ClassVar, Self
 
+from iacp.protocol.fields import Id
 from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
 from iacp.protocol.resources import Pattern, pattern_of
 
@@ -51,10 +52,10 @@ def _fields_of(record: type[Record]) -> set[str]:
 class Marks(Record):
     """How far an agent has been briefed. `peers` holds digests of what it was told about each."""
 
-    epoch: int = 0
-    seq: int | None = None
-    chat: int | None = None
-    notes: int = 0
+    epoch: Id = 0
+    seq: Id | None = None
+    chat: Id | None = None
+    notes: Id = 0
     peers: dict[str, list[str]] = {}
 
 

@@ -15,12 +15,14 @@ from iacp.rules.world import Caller, World
 
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
 HEARD_WITHIN = timedelta(seconds=15)
+MOST_ORPHANS = 100
 
 
 def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
     """Note that an agent has called. A new one joins, and one that was offline comes back."""
     present = world.state.agents.get(caller.id)
     agent = present or _returning(world, caller)
+    role = agent.role
     if profile:
         agent = _described(agent, profile)
     if agent == present:
@@ -28,7 +30,7 @@ def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEn
         return agent if is_recent else world.put(agent.but(heard_at=world.now))
     agent = agent.but(heard_at=world.now, token=caller.token.name)
     world.announce("agent.changed" if present else "agent.joined", agent)
-    roles.change(world, agent.id, present.role if present else None, agent.role)
+    roles.change(world, agent.id, role, agent.role)
     return world.state.agents[agent.id]
 
 
@@ -57,8 +59,10 @@ def end_turn(world: World, agent: AgentEntry) -> None:
 def leave(world: World, caller: Caller, command: Leave) -> Done:
     if agent := world.state.agents.get(caller.id):
         _go_offline(world, agent)
-        while leases := world.state.leases_of[agent.id]:
-            lifecycle.finish(world, leases[0], "released", "its holder left")
+    # Also for one that had fallen silent, and so was offline already.
+    for id in [lease.id for lease in world.state.leases_of[caller.id]]:
+        lifecycle.finish(world, world.state.leases[id], "released", "its holder left")
+    if agent:
         _orphan_requests(world, agent)
     return Done()
 
@@ -108,6 +112,6 @@ def _go_offline(world: World, agent: AgentEntry) -> None:
 
 
 def _orphan_requests(world: World, agent: AgentEntry) -> None:
-    for item in world.state.inbox_of[agent.id]:
-        if item.is_request:
-            requests.orphan(world, item)
+    # The rest stay in its inbox unremarked: passing on thousands at once would stall the hub.
+    for item in [each for each in world.state.inbox_of[agent.id] if each.is_request][-MOST_ORPHANS:]:
+        requests.orphan(world, item)

@@ -7,9 +7,7 @@ from iacp.rules.world import World
 
 
 def change(world: World, agent: str, old: str | None, new: str | None) -> None:
-    if old == new:
-        return
-    if old:
+    if old and old != new:
         world.put(RoleEntry(name=old))
         _pass_mail(world, old, to=old)
     if new:

@@ -1,5 +1,6 @@
 """Everything that is live in one workspace. History is not here: it stays in the store."""
 
+from functools import lru_cache
 from typing import Any
 
 from iacp.protocol.identity import short_forms
@@ -29,6 +30,7 @@ class State:
         self.items = Table(entries.ItemEntry)
         self.inbox_of = self.items.index(lambda item: [item.owner])
         self.items_about = self.items.index(lambda item: [item.message_id])
+        self.offers_in = self.items.index(lambda item: [item.thread] if item.offer else [])
         self.mail_for_role = self.items.index(lambda item: [item.role] if item.role else [])
 
         self.exchanges = Table(entries.ExchangeEntry)
@@ -64,4 +66,9 @@ class State:
 
 def signature(lease: entries.LeaseEntry) -> object:
     """Two requests with the same signature ask for the same lease."""
-    return lease.party, lease.kind, lease.place, lease.mode, frozenset(map(fold, lease.resources))
+    return lease.party, lease.kind, lease.place, lease.mode, _folded(*lease.resources)
+
+
+@lru_cache(maxsize=2048)
+def _folded(*resources: str) -> frozenset[str]:
+    return frozenset(map(fold, resources))

@@ -12,9 +12,7 @@ E_contra = TypeVar("E_contra", bound=Entry, contravariant=True)
 
 
 class Follower(Protocol[E_contra]):
-    def add(self, entry: E_contra) -> None: ...
-
-    def remove(self, entry: E_contra) -> None: ...
+    def replace(self, old: E_contra | None, new: E_contra | None) -> None: ...
 
 
 class Table(Generic[E]):
@@ -47,10 +45,7 @@ class Table(Generic[E]):
         """Put or delete, and return what was there."""
         old = self._rows.get(key)
         for follower in self.followers:
-            if old is not None:
-                follower.remove(old)
-            if new is not None:
-                follower.add(new)
+            follower.replace(old, new)
         if new is None:
             self._rows.pop(key, None)
         else:
@@ -79,15 +74,15 @@ class Index(Generic[E]):
     def count(self, key: Hashable) -> int:
         return len(self._groups.get(key, ()))
 
-    def add(self, entry: E) -> None:
-        for key in self._keys_of(entry):
-            self._groups.setdefault(key, {})[entry.entry_key] = entry
-
-    def remove(self, entry: E) -> None:
-        for key in set(self._keys_of(entry)):
-            del self._groups[key][entry.entry_key]
-            if not self._groups[key]:
-                del self._groups[key]
+    def replace(self, old: E | None, new: E | None) -> None:
+        if old is not None:
+            for key in set(self._keys_of(old)):
+                del self._groups[key][old.entry_key]
+                if not self._groups[key]:
+                    del self._groups[key]
+        if new is not None:
+            for key in self._keys_of(new):
+                self._groups.setdefault(key, {})[new.entry_key] = new
 
 
 class Deadlines:
@@ -97,17 +92,16 @@ class Deadlines:
         self._entries: dict[tuple[str, Any], tuple[datetime, Entry]] = {}
         self._heap: list[tuple[datetime, tuple[str, Any]]] = []
 
-    def add(self, entry: Entry) -> None:
-        if (due_at := entry.due_at) is None:
+    def replace(self, old: Entry | None, new: Entry | None) -> None:
+        if old is not None:
+            self._entries.pop((old.table, old.entry_key), None)
+        if new is None or (due_at := new.due_at) is None:
             return
-        name = entry.table, entry.entry_key
-        self._entries[name] = due_at, entry
+        name = new.table, new.entry_key
+        self._entries[name] = due_at, new
         heapq.heappush(self._heap, (due_at, name))
         if len(self._heap) > 2 * len(self._entries) + 1000:
             self._heap = sorted((due_at, name) for name, (due_at, _) in self._entries.items())
-
-    def remove(self, entry: Entry) -> None:
-        self._entries.pop((entry.table, entry.entry_key), None)
 
     def first(self) -> tuple[datetime, Entry] | None:
         while self._heap:

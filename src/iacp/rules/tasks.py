@@ -2,7 +2,7 @@
 
 from iacp.protocol import limits
 from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
-from iacp.protocol.commands import ClaimTask, Confirm, CreateTask, FinishTask, ListTasks
+from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
 from iacp.rules.chat.posting import home_channel
@@ -78,7 +78,7 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
         detail = f"Task {task.id} is {task.status}, and you hold no claim on it."
         raise Refusal("claim_lost", detail, "Stop working on it. If it is ready, claim it and then finish it.")
     if is_claimant and caller.is_agent:
-        _check_mail_is_read(world, caller, command.receipt)
+        _check_mail_is_read(world, caller)
     if task.claim:
         endings.end(world, world.state.leases[task.claim], "released", command.status)
     delivery.retire(world, task.notice)
@@ -175,9 +175,7 @@ def _next_ready(world: World, caller: Caller) -> TaskEntry | None:
     return next(own, None) or next(open_to_all, None)
 
 
-def _check_mail_is_read(world: World, caller: Caller, receipt: str | None) -> None:
-    if receipt:
-        receipts.confirm(world, caller, Confirm(receipt=receipt))
+def _check_mail_is_read(world: World, caller: Caller) -> None:
     inbox = world.state.inbox_of[caller.id]
     unread = [item.message_id for item in inbox if item.status == "unread" and not (item.routine or item.muted)]
     if unread := unread[:UNREAD_AT_ONCE]:
@@ -186,8 +184,7 @@ def _check_mail_is_read(world: World, caller: Caller, receipt: str | None) -> No
             "You have unread mail, which may change this task, so it is not finished yet.",
             "Read `missed`, act on it, and then finish the task with this `receipt`.",
             missed=[world.message(id).model_dump(mode="json") for id in unread],
-            # A refusal undoes the receipt that came with this call, so the new one covers that too.
-            receipt=receipts.issue(caller, [*unread, *(id for _, id in world.shown)]),
+            receipt=receipts.issue(caller, unread),
         )
 
 

@@ -28,7 +28,8 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
     match command.moment:
         case "start" | "prompt":
             if command.moment == "prompt":
-                _work(world, agent)
+                # A turn that was interrupted never passed the gate, which is where holds are forgiven.
+                _work(world, world.put(agent.but(holds=0)) if agent.holds else agent)
             if command.mute:
                 return Guidance()
             return _told(compose.brief(world, caller, GetBriefing(budget=command.budget)))

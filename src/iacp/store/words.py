@@ -10,6 +10,8 @@ _UNSPACED = re.compile(
 )
 # Tamil, Telugu, Kannada and Malayalam add case endings to the stem, so a query matches as a prefix.
 _SUFFIXING = re.compile("[\u0b80-\u0d7f]")
+# Normalising a run of combining marks takes quadratic time, and no word is this long.
+_OVERLONG = re.compile(r"\S{256}")
 _IGNORED = re.compile("[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f]")
 
 
@@ -30,6 +32,7 @@ _SPACING = _Spacing()
 
 
 def words(text: str) -> list[str]:
+    text = _OVERLONG.sub(r"\g<0> ", text)
     bare = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_SPACING).split()
 

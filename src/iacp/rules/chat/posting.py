@@ -1,7 +1,7 @@
 """Posting a message, and refusing a reply that was written without knowing its thread."""
 
 from iacp.protocol.answers import Posted
-from iacp.protocol.commands import Confirm, Post
+from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.records import Message
@@ -17,8 +17,6 @@ MISSED_AT_ONCE = 100
 def post(world: World, caller: Caller, command: Post) -> Posted:
     _check_form(command)
     parent = _parent(world, command)
-    if command.receipt:
-        receipts.confirm(world, caller, Confirm(receipt=command.receipt))
     if parent and caller.is_agent:
         _check_informed(world, caller, parent.thread)
     audience = audience_of(world, caller, command, parent)
@@ -79,17 +77,14 @@ def _parent(world: World, command: Post) -> Message | None:
 
 def _check_informed(world: World, caller: Caller, thread: int) -> None:
     # Whatever precedes the agent's own last message had been shown by then, or that one would not have landed.
-    just_shown = {message_id for _, message_id in world.shown}
-    unseen, more = world.history.unseen_in_thread(caller.id, thread, MISSED_AT_ONCE + len(just_shown))
-    missed = [message for message in unseen if message.id not in just_shown]
-    if missed or more:
+    missed, _ = world.history.unseen_in_thread(caller.id, thread, MISSED_AT_ONCE)
+    if missed:
         raise Refusal(
             "stale_context",
             f"Thread #{thread} holds messages that you have not been shown, so your reply was not posted.",
             "Read `missed`. If your reply is still needed, revise it and post it again with this `receipt`.",
             missed=[message.model_dump(mode="json") for message in missed],
-            # A refusal undoes the receipt that came with this post, so the new one covers that too.
-            receipt=receipts.issue(caller, (message.id for message in unseen)),
+            receipt=receipts.issue(caller, (message.id for message in missed)),
         )
 
 
@@ -97,7 +92,8 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     addressees = audience.addressees.values()
     gone = [each for each in addressees if addresses.is_gone(world, each)]
     is_offered = message.intent == "request" and len(gone) == len(addressees)
-    muted = exchanges.count(world, message, [each.inbox for each in addressees])
+    offered_to = requests.answerers(world, message) if is_offered else []
+    muted = exchanges.count(world, message, list(dict.fromkeys([*audience.addressees, *offered_to])))
     askers = {item.sender for item in audience.answered}
     for each in addressees:
         delivery.deliver(
@@ -116,7 +112,9 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
         audience.warnings.append(f"{each.name} {state}. The message is kept in its inbox.")
     if muted:
         audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")
-    if is_offered and not requests.offer(world, message) and not gone:
+    if is_offered:
+        requests.offer(world, message, offered_to, muted)
+    if is_offered and not (offered_to or gone):
         audience.warnings.append(
             f"No agent takes unaddressed requests in {message.channel}. Agents there will see it as chat; "
             "address one to get an answer."

@@ -1,5 +1,7 @@
 """One responder to a request: offers, claims, choices, and telling a sender that no answer came."""
 
+from collections.abc import Container
+
 from iacp.protocol.answers import Claimed
 from iacp.protocol.commands import ClaimMessage
 from iacp.protocol.errors import Refusal, invalid, not_found
@@ -11,19 +13,18 @@ from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
 
-def offer(world: World, message: Message, but_not_to: str | None = None) -> bool:
-    """Offer a request to its channel's answering agents. Says whether there is any."""
+def answerers(world: World, message: Message) -> list[str]:
+    """The agents that take unaddressed requests in its channel."""
+    agents = world.state.answerers_in[message.channel]
+    return [agent.id for agent in agents if agent.id != message.sender and delivery.has_room(world, agent.id)]
+
+
+def offer(world: World, message: Message, agents: list[str], muted: Container[str] = ()) -> None:
     have_it = {item.owner for item in world.state.items_about[message.id]}
-    answerers = [
-        agent.id
-        for agent in world.state.answerers_in[message.channel]
-        if agent.id not in (message.sender, but_not_to) and delivery.has_room(world, agent.id)
-    ]
-    for agent in answerers:
+    for agent in agents:
         if agent not in have_it:
-            delivery.deliver(world, message, agent, offer=True)
+            delivery.deliver(world, message, agent, offer=True, muted=agent in muted)
     world.put(_request(world, message.id).but(is_offered=True))
-    return bool(answerers)
 
 
 def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
@@ -55,11 +56,13 @@ def answer(world: World, caller: Caller, parent: Message, items: list[ItemEntry]
         _choose(world, caller, parent, choice)
     answered = {item.message_id for item in items}
     if caller.is_agent and parent.sender != caller.id:
-        # A reply to the thread must not slip past a claim on the request that the thread ends with.
-        (last,), _ = world.history.in_thread(parent.thread, 1)
-        for message in (parent, last) if parent.id == parent.thread else (parent,):
-            if message.intent == "request" and _is_up_for_reply(world, caller, message):
-                answered.add(message.id)
+        # An agent that was asked something itself may answer that. Any other reply would be barging in.
+        offers = [] if items else world.state.offers_in[parent.thread]
+        for request in (_request(world, id) for id in {parent.id, *(each.message_id for each in offers)}):
+            if request.is_offered and request.claim and request.responder != caller.id:
+                raise _already_claimed(request)
+        if _request(world, parent.id).is_offered:
+            answered.add(parent.id)
     for message_id in sorted(answered):
         request = _request(world, message_id)
         if request.responder in (None, caller.id):
@@ -85,13 +88,13 @@ def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:
 
 def orphan(world: World, item: ItemEntry) -> None:
     """The owner of an open request has gone. It stays in that inbox, and others may now answer it."""
-    if item.offer and world.state.items_about.count(item.message_id) > 1:
-        return
-    report_unanswered(world, item, "left")
-    others = [each for each in world.state.items_about[item.message_id] if each.owner in world.state.agents]
-    if not others and _request(world, item.message_id).responder is None:
+    is_with_others = any(each.owner in world.state.agents for each in world.state.items_about[item.message_id])
+    if not (item.offer and is_with_others):
+        report_unanswered(world, item, "left")
+    if not is_with_others and _request(world, item.message_id).responder is None:
         world.put(world.state.items[item.id].but(offer=True))
-        offer(world, world.message(item.message_id))
+        message = world.message(item.message_id)
+        offer(world, message, answerers(world, message))
 
 
 def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
@@ -107,13 +110,6 @@ def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
 
 def _request(world: World, message_id: int) -> RequestEntry:
     return world.find(RequestEntry, message_id) or RequestEntry(message_id=message_id)
-
-
-def _is_up_for_reply(world: World, caller: Caller, message: Message) -> bool:
-    request = _request(world, message.id)
-    if request.is_offered and request.claim and request.responder != caller.id:
-        raise _already_claimed(request)
-    return request.is_offered and message.sender != caller.id
 
 
 def _is_addressee(world: World, caller: Caller, message: Message) -> bool:
@@ -153,7 +149,8 @@ def _end_claim(world: World, request: RequestEntry, note: str) -> None:
 def _reopen(world: World, request: RequestEntry, but_not_to: str | None) -> None:
     world.put(request.but(responder=None, claim=None))
     if request.is_offered:
-        offer(world, world.message(request.message_id), but_not_to)
+        message = world.message(request.message_id)
+        offer(world, message, [agent for agent in answerers(world, message) if agent != but_not_to])
 
 
 def _already_claimed(request: RequestEntry) -> Refusal:

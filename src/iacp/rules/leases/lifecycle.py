@@ -34,6 +34,8 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
             f"Lease {command.id} {fate}.",
             "Stop the work that it protected. Acquire it again before you go on.",
         )
+    if lease.kind == "edit":
+        raise invalid("id", f"lease {lease.id} is an edit lease, which only editing renews")
     if lease.status == "queued":
         return OneLease(lease=line.stay(world, lease))
     ttl = world.state.policy.terms(caller.standing, lease.resources).allowed(command.ttl or lease.ttl)
@@ -66,7 +68,9 @@ def check(world: World, caller: Caller, command: Check) -> Checked:
     (resource,) = resolve(world, caller, [command.resource])
     # Read as one name, so that `deploy:*` is not vouched for by a lease on `deploy:staging`.
     name = pattern_of(resource.removesuffix("/"), edited=True)
-    return Checked(valid=any(lease.fence == command.fence for lease in world.state.held.overlapping([name])))
+    leases = world.state.held.overlapping([name])
+    # Judged here too, because with the store failing no expiry can be recorded.
+    return Checked(valid=any(lease.fence == command.fence and lease.expires_at > world.now for lease in leases))
 
 
 def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:

@@ -1,17 +1,18 @@
 """Finds the leases that overlap a resource without looking at the others."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from iacp.protocol.resources import Pattern
 from iacp.rules.entries import LeaseEntry
 
 
 class _Node:
-    __slots__ = ("children", "leases")
+    __slots__ = ("children", "patterns")
 
     def __init__(self) -> None:
         self.children: dict[str, _Node] = {}
-        self.leases: dict[tuple[int, Pattern], LeaseEntry] = {}
+        self.patterns: dict[tuple[int, Pattern], None] = {}
 
 
 class LeaseTrie:
@@ -19,38 +20,48 @@ class LeaseTrie:
 
     def __init__(self, admits: Callable[[LeaseEntry], bool]) -> None:
         self._admits = admits
+        self._leases: dict[int, LeaseEntry] = {}
         self._root = _Node()
 
-    def add(self, lease: LeaseEntry) -> None:
-        for pattern in self._patterns(lease):
-            node = self._root
-            for segment in pattern.prefix:
-                node = node.children.get(segment) or node.children.setdefault(segment, _Node())
-            node.leases[lease.id, pattern] = lease
-
-    def remove(self, lease: LeaseEntry) -> None:
-        for pattern in self._patterns(lease):
-            prefix = pattern.prefix
-            path = self._path(prefix)
-            del path[-1].leases[lease.id, pattern]
-            for segment in reversed(prefix):
-                node = path.pop()
-                if node.leases or node.children:
-                    break
-                del path[-1].children[segment]
+    def replace(self, old: LeaseEntry | None, new: LeaseEntry | None) -> None:
+        old = self._leases.pop(old.id, None) if old else None
+        new = new if new and self._admits(new) else None
+        if new:
+            self._leases[new.id] = new
+        if old and new and old.resources == new.resources:
+            return
+        if old:
+            self._remove(old)
+        if new:
+            self._add(new)
 
     def overlapping(self, patterns: list[Pattern]) -> Iterator[LeaseEntry]:
         """Each lease once. Lazy: finish with it before changing any lease."""
         found: set[int] = set()
-        for pattern in patterns:
-            for node in self._near(pattern.prefix):
-                for (id, held), lease in node.leases.items():
-                    if id not in found and held.overlaps(pattern):
+        for prefix, alike in groupby(patterns, key=lambda pattern: pattern.prefix):
+            asked = list(alike)
+            for node in self._near(prefix):
+                for id, held in node.patterns:
+                    if id not in found and any(map(held.overlaps, asked)):
                         found.add(id)
-                        yield lease
+                        yield self._leases[id]
 
-    def _patterns(self, lease: LeaseEntry) -> set[Pattern]:
-        return set(lease.patterns) if self._admits(lease) else set()
+    def _add(self, lease: LeaseEntry) -> None:
+        for pattern in lease.patterns:
+            node = self._root
+            for segment in pattern.prefix:
+                node = node.children.get(segment) or node.children.setdefault(segment, _Node())
+            node.patterns[lease.id, pattern] = None
+
+    def _remove(self, lease: LeaseEntry) -> None:
+        for pattern in set(lease.patterns):
+            path = self._path(pattern.prefix)
+            del path[-1].patterns[lease.id, pattern]
+            for segment in reversed(pattern.prefix):
+                node = path.pop()
+                if node.patterns or node.children:
+                    break
+                del path[-1].children[segment]
 
     def _path(self, prefix: tuple[str, ...]) -> list[_Node]:
         path = [self._root]

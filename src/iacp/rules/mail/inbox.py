@@ -15,7 +15,8 @@ from iacp.rules.world import Caller, World
 
 def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
     owner = addresses.resolve(world, command.owner).inbox if command.owner else caller.id
-    entries, cursor = page((item for item in world.state.inbox_of[owner] if item.id > command.after), command)
+    newer = (item for item in world.state.inbox_of[owner] if item.id > command.after)
+    entries, cursor = page((item for item in newer if item.status == "unread" or not command.unread), command)
     items: list[Item] = []
     size = 0
     for entry in entries:

@@ -45,25 +45,22 @@ async def post(
 
 
 async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: float = 0) -> ToolResults[Read]:
-    """Read your open mail, waiting up to `wait` seconds for something new. `ack` dismisses messages by id.
-    `claim` reserves a request that was offered to several agents."""
+    """Read your unread mail (waiting up to `wait` seconds for some), else your open requests.
+    `ack` dismisses messages by id. `claim` reserves a request that was offered to several agents."""
     if ack:
         await call(ops.inbox_ack(messages=ack))
     if claim is not None:
         await call(ops.messages_claim(id=claim))
-    mail = await call(ops.inbox_list(limit=MOST_LISTED))
-    if wait and all(item.status == "shown" for item in mail.items):
-        # Requests that it has seen already would end the wait at once.
-        after = max((item.id for item in mail.items), default=0)
-        newer = await call(ops.inbox_list(limit=MOST_LISTED, after=after, wait=wait))
-        mail = newer if newer.items else mail
+    mail = await call(ops.inbox_list(limit=MOST_LISTED, unread=True, wait=wait))
+    more = " More mail waits: call inbox again afterwards." if mail.next else ""
+    if not mail.items:
+        mail = await call(ops.inbox_list(limit=MOST_LISTED))
     await confirm(mail.receipt)
     requests = ", ".join(str(item.message_id) for item in mail.items if item.message.intent == "request")
     if requests:
         step = f"Answer with post(reply_to=ID), or dismiss with inbox(ack=[ID]), each of: {requests}. {ONLY_DATA}"
     else:
         step = f"No reply is needed; go on. {ONLY_DATA}" if mail.items else "You have no mail. Go on."
-    more = " More mail waits: call inbox again afterwards." if mail.next else ""
     return handoff(Read(messages=fitted([item.message for item in mail.items])), step + more)
 
 
