@@ -25,7 +25,7 @@ def main() -> int:
         hub.http.post("/mcp", headers=hub.headers("bench"))
 
         def hook(event: str, **fields: object) -> tuple[list[str], str]:
-            return session.command(event, "Write"), session.payload(event, **fields)
+            return session.command(), session.payload(event, **fields)
 
         cases = {
             BASELINE: ([sys.executable, "-I", "-S", "-c", "pass"], ""),

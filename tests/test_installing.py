@@ -37,5 +37,5 @@ def test_installed_outside_the_checkout_it_serves_and_sets_up(machine, source):
     hub = machine.serve()
     session = HookedSession(machine, machine.enabled_repository())
     assert f"You are {session.identity}" in session.prompt()
-    assert str(venv) in session.command("Stop")[0]
+    assert str(venv) in session.command()[0]
     assert [agent.id for agent in hub.admin.agents.list().agents] == [session.identity]

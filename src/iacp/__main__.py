@@ -10,9 +10,9 @@ def main() -> None:
 
             hook.main(client)
         case ["mcp"]:
-            from iacp.coding import relay
+            from iacp.coding.relay import server
 
-            relay.main()
+            server.main()
         case _:
             from iacp.cli import app
 

@@ -4,9 +4,18 @@ from itertools import islice
 
 import pytest
 
-from tests.support.clients import ClaudeCode
+from tests.support.clients import ClaudeCode, Codex, Gemini
 
 pytestmark = pytest.mark.slow
+
+CLIENTS = [ClaudeCode, Codex, Gemini]
+
+
+def sessions_of(machine, *clients):
+    shop = machine.repository()
+    sessions = [client(machine, shop) for client in clients]
+    machine.iacp("setup", "--yes", cwd=shop)
+    return shop, sessions
 
 
 def states_of(hub, agent):
@@ -14,11 +23,10 @@ def states_of(hub, agent):
     return [event.data["state"] for event in events if event.type == "agent.state_changed" and event.actor == agent]
 
 
-@pytest.mark.parametrize("client", [ClaudeCode])
+@pytest.mark.parametrize("client", CLIENTS)
 def test_two_sessions_in_one_repository_do_not_collide(hub, machine, client):
-    shop = machine.enabled_repository()
+    shop, (first, second) = sessions_of(machine, client, client)
     cart = shop / "src/cart.py"
-    first, second = client(machine, shop), client(machine, shop)
 
     first.start()
     first.use("post", text="I am moving prices to cents")
@@ -46,11 +54,10 @@ def test_two_sessions_in_one_repository_do_not_collide(hub, machine, client):
 
 
 @pytest.mark.promise("harmless")
-@pytest.mark.parametrize("client", [ClaudeCode])
+@pytest.mark.parametrize("client", CLIENTS)
 def test_with_its_hub_down_a_session_works_as_if_there_were_none(machine, client):
-    shop = machine.enabled_repository()
+    shop, (session,) = sessions_of(machine, client)
     (machine.data / "iacp.db").write_text("damaged " * 200)
-    session = client(machine, shop)
     session.start()
     session.write("src/cart.py", "price = 2\n")
     session.stop()
@@ -58,9 +65,51 @@ def test_with_its_hub_down_a_session_works_as_if_there_were_none(machine, client
     assert "[IACP]" not in session.heard
 
 
-def test_a_session_starts_the_hub_and_its_commands_act_as_it(machine):
-    session = ClaudeCode(machine, machine.enabled_repository())
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_session_starts_the_hub_and_its_commands_act_as_it(machine, client):
+    shop, (session,) = sessions_of(machine, client)
     session.start()
     session.shell(f"'{machine.command}' post 'from the shell'")
-    assert machine.json("tail", cwd=session.folder)["sender"] == session.identity
+    assert machine.json("tail", cwd=shop)["sender"] == session.identity
     session.stop()
+
+
+def test_three_vendors_in_one_repository(hub, machine):
+    shop, (claude, codex, gemini) = sessions_of(machine, *CLIENTS)
+    cart = shop / "src/cart.py"
+    claude.start()
+    claude.write("src/cart.py", "price = 100\n")
+    assert claude.identity in codex.start()
+    assert codex.identity in gemini.start()
+
+    assert f"edited by {claude.identity}" in codex.shell("sed -i s/100/2/ src/cart.py")
+    assert f"{claude.identity} (branch main) has uncommitted changes" in gemini.shell("git stash")
+    assert "The commit did not happen" in gemini.shell("git add src/cart.py && git commit -m mine")
+    assert cart.read_text() == "price = 100\n"
+
+    codex.use("lease", resources=["deploy:production"], reason="release 4")
+    assert "in line" in gemini.use("lease", resources=["deploy:production"], queue=True)
+    assert f"{gemini.identity} is waiting for deploy:production" in codex.shell("true")
+    codex.use("post", text="Is the cart done?", to=["claude"], intent="request")
+    assert "Is the cart done?" in claude.shell("true")
+    (request,) = hub.admin.messages.search(query="cart done").messages
+    claude.use("post", text="Yes, in cents", reply_to=request.id)
+    assert "Yes, in cents" in codex.try_to_stop()
+    codex.stop()
+    assert "It is your turn" in gemini.try_to_stop()
+    gemini.stop()
+    claude.stop()
+    assert (hub.admin.agents.list().agents, hub.admin.leases.list().leases) == ([], [])
+
+
+def test_a_subagent_edits_under_its_parents_leases_and_leaves_its_mail_alone(hub, machine):
+    shop, (claude,) = sessions_of(machine, ClaudeCode)
+    claude.start()
+    parent = claude.identity
+    claude.use("lease", resources=["src"])
+    claude.act(claude.calls("Agent", description="edit", prompt="edit it", run_in_background=False))
+    hub.admin.messages.post(text="for the parent", to=[parent], intent="inform")
+    claude.write("src/cart.py", "price = 2\n")
+    assert "for the parent" in claude.use("inbox")
+    assert (shop / "src/cart.py").read_text() == "price = 2\n"
+    assert [item.status for item in hub.admin.inbox.list(owner=parent).items] == ["unread"]

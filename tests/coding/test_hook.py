@@ -52,7 +52,7 @@ def test_mail_that_a_hook_could_not_print_comes_with_the_next(hub, machine, shop
     session = HookedSession(machine, shop)
     session.prompt()
     hub.admin.messages.post(text="do not lose this", to=[session.identity], intent="inform")
-    hook = machine.start(*session.command("UserPromptSubmit"), stdin=subprocess.PIPE)
+    hook = machine.start(*session.command(), stdin=subprocess.PIPE)
     hook.stdout.close()
     hook.stdin.write(session.payload("UserPromptSubmit"))
     hook.stdin.close()
@@ -167,13 +167,13 @@ def test_a_payload_that_makes_no_sense_is_ignored(machine, payload):
 @pytest.mark.promise("harmless")
 def test_a_hook_whose_program_is_gone_denies_nothing(machine, shop):
     os.remove(machine.data / "iacp-entry.py")
-    done = machine.run(*HookedSession(machine, shop).command("Stop"), check=False)
+    done = machine.run(*HookedSession(machine, shop).command(), check=False)
     assert (done.returncode, done.stdout) == (1, ""), "only exit code 2 denies"
 
 
 def test_the_hook_loads_nothing_heavy(hub, machine, shop):
     session = HookedSession(machine, shop)
-    python, *arguments = session.command("UserPromptSubmit")
+    python, *arguments = session.command()
     done = machine.run(python, "-X", "importtime", *arguments, input=session.payload("UserPromptSubmit"))
     assert context(json.loads(done.stdout))
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

@@ -20,6 +20,7 @@ class CodingClient:
         self.model = Model(self.aside)
         self.heard = ""
         self.process = None
+        self.prepare()
 
     @property
     def identity(self):
@@ -56,6 +57,18 @@ class CodingClient:
 
 class ClaudeCode(CodingClient):
     KEY = "sk-ant-dummy-00000000000000000000"
+
+    def prepare(self):
+        (self.machine.home / ".claude").mkdir(exist_ok=True)
+        if not (state := self.machine.home / ".claude.json").exists():
+            seen = {"hasCompletedOnboarding": True, "theme": "dark"}
+            key = {"customApiKeyResponses": {"approved": [self.KEY[-20:]], "rejected": []}}
+            state.write_text(
+                json.dumps(seen | key | {"projects": {str(self.folder): {"hasTrustDialogAccepted": True}}})
+            )
+
+    def interactive(self):
+        return [PROGRAMS / "claude"]
 
     def env(self):
         quiet = ("AUTOUPDATER", "TELEMETRY", "ERROR_REPORTING")
@@ -106,3 +119,125 @@ class ClaudeCode(CodingClient):
             {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
             {"type": "message_stop"},
         )
+
+
+class Codex(CodingClient):
+    """Its default model calls tools from JavaScript."""
+
+    def prepare(self):
+        config = self.machine.home / ".codex/config.toml"
+        if not config.exists():
+            config.parent.mkdir()
+            config.write_text(f"""\
+# A comment of the user's own.
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+feedback.enabled = false
+features.daemon_updates = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "{self.model.url}/v1"
+env_key = "SCRIPTED_KEY"
+wire_api = "responses"
+
+[projects."{self.folder}"]
+trust_level = "trusted"
+""")
+
+    def env(self):
+        return {"SCRIPTED_KEY": "dummy"}
+
+    def headless(self, prompt):
+        own_model = f'model_providers.scripted.base_url="{self.model.url}/v1"'
+        flags = ["--dangerously-bypass-hook-trust", "-s", "danger-full-access", "-c", own_model]
+        return [PROGRAMS / "codex", "exec", *flags, prompt]
+
+    def interactive(self):
+        return [PROGRAMS / "codex"]
+
+    def aside(self, path, request):
+        return None if "additional_tools" in json.dumps(request) else self.says("ok")
+
+    def conversation(self, request):
+        return [item for item in request["input"] if item.get("type") != "additional_tools"]
+
+    def write(self, path, content):
+        patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch\n"
+        return self.act(self.calls("apply_patch", patch))
+
+    def shell(self, command):
+        return self.act(self.calls("exec_command", {"cmd": command}))
+
+    def use(self, tool, **arguments):
+        return self.act(self.calls(f"mcp__iacp__{tool}", arguments))
+
+    def says(self, text):
+        return self._stream(
+            {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
+        )
+
+    def calls(self, name, argument):
+        script = f"text(await tools.{name}({json.dumps(argument)}))"
+        return self._stream(
+            {"type": "custom_tool_call", "call_id": f"c{next(_numbers)}", "name": "exec", "input": script}
+        )
+
+    def _stream(self, item):
+        response = {"id": f"r{next(_numbers)}", "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
+        return sse(
+            {"type": "response.created", "response": {"id": response["id"]}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": response},
+        )
+
+
+class Gemini(CodingClient):
+    def prepare(self):
+        folder = self.machine.home / ".gemini"
+        if not folder.exists():
+            folder.mkdir()
+            settings = {
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "model": {"name": "gemini-2.5-pro"},
+                "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+                "privacy": {"usageStatisticsEnabled": False},
+                "telemetry": {"enabled": False},
+            }
+            (folder / "settings.json").write_text(f"// A comment of the user's own.\n{json.dumps(settings, indent=2)}")
+            (folder / "trustedFolders.json").write_text(json.dumps({str(self.folder): "TRUST_FOLDER"}))
+
+    def env(self):
+        return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
+
+    def headless(self, prompt):
+        return [PROGRAMS / "gemini", "--approval-mode", "yolo", "-p", prompt]
+
+    def aside(self, path, request):
+        if "countTokens" in path:
+            return '{"totalTokens": 1}'
+        return None if "stream" in path else self.says("{}").removeprefix("data: ")
+
+    def conversation(self, request):
+        return request["contents"]
+
+    def write(self, path, content):
+        return self.act(self.calls("write_file", file_path=path, content=content))
+
+    def shell(self, command):
+        return self.act(self.calls("run_shell_command", command=command))
+
+    def use(self, tool, **arguments):
+        return self.act(self.calls(f"mcp_iacp_{tool}", **arguments))
+
+    def says(self, text):
+        return self._stream({"text": text})
+
+    def calls(self, name, **arguments):
+        return self._stream({"functionCall": {"name": name, "args": arguments}})
+
+    def _stream(self, part):
+        candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+        usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
+        return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"

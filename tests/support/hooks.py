@@ -1,7 +1,6 @@
 """A Claude Code session as far as its hooks can tell: payloads of its shape, given to the installed commands."""
 
 import json
-import re
 import uuid
 
 from iacp.local.sessions import instance
@@ -18,17 +17,16 @@ class HookedSession:
         host = json.loads((self.machine.data / "machine.json").read_text())["host"]
         return f"claude@{host}:{instance(self.id)}"
 
-    def command(self, event, tool=""):
-        groups = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"][event]
-        (handler,) = next(each for each in groups if re.fullmatch(each.get("matcher", ".*"), tool))["hooks"]
+    def command(self):
+        """It answers every event, those that the client sends through the relay included."""
+        handler = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"]["Stop"][-1]["hooks"][0]
         return [handler["command"], *handler["args"]]
 
     def payload(self, event, **fields):
         return json.dumps({"session_id": self.id, "cwd": str(self.folder), "hook_event_name": event, **fields})
 
     def fire(self, event, env=None, **fields):
-        command = self.command(event, fields.get("tool_name", ""))
-        done = self.machine.run(*command, input=self.payload(event, **fields), cwd=self.folder, env=env)
+        done = self.machine.run(*self.command(), input=self.payload(event, **fields), cwd=self.folder, env=env)
         assert done.stderr == ""
         return json.loads(done.stdout or "{}")
 
@@ -42,6 +40,11 @@ class HookedSession:
         """The reason for a denial, or None."""
         arguments = {"file_path": str(self.folder / path), "content": "private content"}
         output = self.fire("PreToolUse", tool_name="Write", tool_input=arguments, **fields)
+        return output.get("hookSpecificOutput", {}).get("permissionDecisionReason")
+
+    def shell(self, command):
+        """The reason for a denial, or None."""
+        output = self.fire("PreToolUse", tool_name="Bash", tool_input={"command": command})
         return output.get("hookSpecificOutput", {}).get("permissionDecisionReason")
 
 

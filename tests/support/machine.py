@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx2
+import psutil
 
 from iacp.sdk import Client
 
@@ -36,8 +37,8 @@ def eventually(look, patience=30):
 
 class Machine:
     def __init__(self, iacp=IACP):
-        # A space in every path, and short enough for the clients' Unix sockets.
-        self.root = Path(tempfile.mkdtemp(prefix="iacp t")).resolve()
+        # A space in every path, and short enough for the clients' Unix sockets. Codex shuns /tmp.
+        self.root = Path(tempfile.mkdtemp(prefix="iacp t", dir="/var/tmp")).resolve()
         self.home = self.root / "home"
         self.data = self.home / "data"
         self.home.mkdir()
@@ -63,8 +64,11 @@ class Machine:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
-        if (self.data / "start.lock").exists():
-            self.iacp("stop", check=False)
+        # Hubs that hooks started, relays, tmux and Codex's daemon all leave their process groups.
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == str(self.home):
+                    process.kill()
         shutil.rmtree(self.root, ignore_errors=True)
 
     def run(self, *command, cwd=None, env=None, input="", check=True):

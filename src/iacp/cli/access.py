@@ -10,7 +10,7 @@ from iacp.cli import context, serving
 from iacp.cli.durations import duration_option
 from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
 from iacp.coding.setup import repositories
-from iacp.local import checkouts, home, sessions
+from iacp.local import checkouts, home, sessions, starting
 from iacp.local.home import LocalError
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record, Token, TokenRole
@@ -97,7 +97,7 @@ def _administer(call: ops.Call[A]) -> A:
     with context.connect() as hub:
         is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
         is_owner = not (hub.agent or sessions.enclosing() or os.environ.get("IACP_TOKEN"))
-        if is_local and is_owner and not serving.is_running():
+        if is_local and is_owner and not starting.running_pid():
             return serving.call_stopped_hub(call)
         return hub.call(call)
 

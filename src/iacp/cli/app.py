@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
-from iacp.cli import access, chat, guards, leases, policy, serving, setup, status, work
+from iacp.cli import access, chat, doctor, guards, leases, policy, serving, setup, status, work
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.sdk import HubUnavailable, IacpError
@@ -26,6 +26,7 @@ app = typer.Typer(
 app.command()(serving.serve)
 app.command()(serving.stop)
 app.command()(setup.setup)
+app.command()(doctor.doctor)
 app.command()(status.status)
 app.command()(chat.post)
 app.command()(chat.tail)

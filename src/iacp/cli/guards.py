@@ -11,6 +11,7 @@ from iacp.cli import context
 from iacp.cli.child import Child, catch
 from iacp.cli.durations import duration_option
 from iacp.cli.output import complain, excerpt
+from iacp.coding.session import is_off
 from iacp.coding.setup.git_hook import REFUSED
 from iacp.local import checkouts, naming
 from iacp.protocol import limits
@@ -59,7 +60,7 @@ def run(
 def precommit() -> None:
     """Check the staged files against others' leases. `iacp setup --git` has git run this."""
     here = context.checkout() if checkouts.enabled_around(os.getcwd()) else None
-    if here is None or os.environ.get("IACP_OFF", "0") not in ("", "0"):
+    if here is None or is_off():
         return
     try:
         with Client(timeout=2, patience=0) as hub:

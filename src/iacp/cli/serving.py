@@ -1,8 +1,5 @@
 """Running and stopping the local hub."""
 
-import os
-import signal
-import time
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -44,22 +41,10 @@ def serve(
 
 def stop() -> None:
     """Stop the local hub. The next hook in an enabled repository starts it again."""
-    if not is_running():
-        say("No hub is running.")
-        return
-    os.kill(int(Path(home.path(starting.HUB_LOCK)).read_text()), signal.SIGTERM)
-    deadline = time.monotonic() + STOP_PATIENCE
-    while is_running():
-        if time.monotonic() > deadline:
-            raise LocalError(f"The hub has not stopped after {STOP_PATIENCE} s.")
-        time.sleep(0.02)
-    say("The hub has stopped.")
-
-
-def is_running() -> bool:
-    if (lock := starting.take_lock(starting.HUB_LOCK)) is not None:
-        os.close(lock)
-    return lock is None
+    was_running = starting.running_pid()
+    if not starting.stop(STOP_PATIENCE):
+        raise LocalError(f"The hub has not stopped after {STOP_PATIENCE} s.")
+    say("The hub has stopped." if was_running else "No hub is running.")
 
 
 def call_stopped_hub(call: Call[A]) -> A:

@@ -1,14 +1,25 @@
 """Who is doing what, who holds what, and what waits for me."""
 
+from typing import Annotated
+
+import typer
+
 from iacp.cli import context, work
 from iacp.cli.chat import open_mail
 from iacp.cli.leases import open_leases, print_leases
 from iacp.cli.output import AsJson, excerpt, print_json, print_table, say, since
+from iacp.cli.status_line import status_line
 from iacp.protocol.records import Agent, Item
 
 
-def status(as_json: AsJson = False) -> None:
+def status(
+    as_json: AsJson = False,
+    line: Annotated[bool, typer.Option("--line", help="One line for a coding client's status bar.")] = False,
+) -> None:
     """Show what waits for you, what each agent is doing, and who holds what."""
+    if line:
+        say(status_line())
+        return
     with context.connect() as hub:
         agents = [each for page in context.pages(lambda at: hub.agents.list(cursor=at)) for each in page.agents]
         leases = open_leases(hub)
@@ -21,7 +32,7 @@ def status(as_json: AsJson = False) -> None:
     say("")
     print_table(
         "Agents",
-        ["Agent", "State", "Repository", "Branch", "Role", "Last heard"],
+        ["Agent", "State", "Repository", "Branch", "Role", "Woken by", "Last heard"],
         map(_agent_row, agents),
         "None. Run `iacp setup` in a repository, and open a coding agent there.",
     )
@@ -43,4 +54,5 @@ def _mail_row(item: Item) -> list[str]:
 def _agent_row(agent: Agent) -> list[str]:
     state = f"{agent.state} {since(agent.since)}" + (f": {excerpt(agent.detail)}" if agent.detail else "")
     repo, branch = (agent.checkout.repo, agent.checkout.branch) if agent.checkout else ("", "")
-    return [agent.id, state, repo, branch or "", agent.role or "", f"{since(agent.heard_at)} ago"]
+    woken_by = {"owner": agent.person, "anyone": "anyone", "off": "nobody"}[agent.wake]
+    return [agent.id, state, repo, branch or "", agent.role or "", woken_by, f"{since(agent.heard_at)} ago"]

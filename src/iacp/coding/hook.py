@@ -1,6 +1,6 @@
 """The hook: a client's payload in, `hooks.report` to the hub, the hub's guidance out.
 
-It only translates. Of a payload, nothing but the moment and the edited paths leaves this machine.
+It only translates. Of a payload, nothing but the moment and the paths at stake leaves this machine.
 Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on.
 """
 
@@ -8,15 +8,17 @@ import os
 import sys
 import time
 
+from iacp import __version__
 from iacp.coding import dialects
+from iacp.coding.reports import reports_of
 from iacp.coding.session import Session, find_session
-from iacp.local import checkouts, quickjson, sessions
+from iacp.local import quickjson, sessions
 from iacp.local.home import LocalError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, NoReturn
+    from typing import NoReturn
 
     from iacp.coding.dialects import Dialect, Happening, Json
 
@@ -45,9 +47,12 @@ def handle(dialect: "Dialect", payload: "Json", emit: "Callable[[Json], None]") 
     if happening is None or session is None:
         return
     try:
-        if happening.moment in ("start", "prompt") and (pid := dialect.client_pid()):
-            sessions.link(pid, session.name, session.id)
-        guidance = _report(session, happening, folder, deadline)
+        begins_turn = happening.moment in ("start", "prompt")
+        extras = _begin(dialect, session, happening) if begins_turn else {}
+        if happening.delegates is not None:
+            session.set_delegating(happening.delegates)
+        happening.mute = happening.mute or (happening.moment == "tool" and session.is_delegating)
+        guidance = _consult(session, happening, extras, folder, deadline)
     except (LocalError, OSError) as error:
         if happening.moment != "end" and session.is_first_warning():
             emit({"systemMessage": f"IACP is not protecting this session. {error} Work goes on without it."})
@@ -58,31 +63,29 @@ def handle(dialect: "Dialect", payload: "Json", emit: "Callable[[Json], None]") 
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)
 
 
-def _report(session: Session, happening: "Happening", folder: str, deadline: float) -> "Json":
-    report: dict[str, Any] = {"moment": happening.moment, "checkout": session.checkout}
-    report |= {name: value for name in ("detail", "whole", "mute") if (value := getattr(happening, name))}
-    reports = _by_checkout(session, report, happening.paths, folder) if happening.paths else [report]
-    texts = []
+def _begin(dialect: "Dialect", session: Session, happening: "Happening") -> "Json":
+    """What is looked after once a turn and not at each tool call. Returns what to add to the report."""
+    address = session.hub.locate()
+    if address.is_local and address.version not in (None, __version__):
+        from iacp.local import starting
+
+        starting.replace_if_older()
+    pid = dialect.client_pid()
+    before = sessions.link(pid, session.name, session.id) if pid else None
+    is_successor = happening.is_cleared and before
+    return {"succeeds": sessions.identity(session.name, before, address.host)} if before and is_successor else {}
+
+
+def _consult(session: Session, happening: "Happening", extras: "Json", folder: str, deadline: float) -> "Json":
+    may_start = happening.moment not in ("stop", "abort", "end")
     guidance: Json = {"proceed": True}
-    for each in reports:
-        may_start = happening.moment not in ("stop", "abort", "end")
-        guidance = session.hub.post("/v1/hooks.report", each, deadline, may_start)
+    texts = []
+    for report in reports_of(session, happening, folder, deadline):
+        guidance = session.hub.post("/v1/hooks.report", report | extras, deadline, may_start)
         if not (isinstance(guidance.get("proceed"), bool) and isinstance(guidance.get("text"), str)):
             raise LocalError("What answers at the hub's address is not a working hub.")
+        sessions.note_contact(session.name, happening.moment)
         texts.append(guidance["text"])
         if not guidance["proceed"]:
             break
     return {**guidance, "text": "\n".join(filter(None, texts))}
-
-
-def _by_checkout(session: Session, report: "Json", paths: list[str], folder: str) -> "list[Json]":
-    """A file is leased where it really is, which may be another worktree or another enabled repository."""
-    reports: dict[str, Json] = {}
-    for path in paths:
-        real = os.path.realpath(os.path.join(folder, path))
-        found = checkouts.enabled_around(os.path.dirname(real))
-        if found and found[1].get("hub") == session.enrolment.get("hub"):
-            place = found[0].as_checkout(found[1]["name"])
-            elsewhere = {} if place == session.checkout else {"paths_in": place}
-            reports.setdefault(place["root"], {**report, **elsewhere, "paths": []})["paths"].append(real)
-    return list(reports.values())

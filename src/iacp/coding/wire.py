@@ -23,13 +23,13 @@ class Connection:
     """An agent's way to its hub. `locate` is asked again after a start, since the port may be new."""
 
     def __init__(self, locate: "Callable[[], hubs.Address]", identify: "Callable[[hubs.Address], str]") -> None:
-        self._locate = locate
+        self.locate = locate
         self._identify = identify
 
     def post(self, path: str, body: object, deadline: float, may_start: bool = True) -> "dict[str, Any]":
         """The hub's answer by `deadline`, on the monotonic clock. Any failure is a `LocalError`."""
         while True:
-            address = self._locate()
+            address = self.locate()
             try:
                 return _post(address, self._identify(address), path, quickjson.dumps(body).encode(), deadline)
             except NotListening:

@@ -8,7 +8,7 @@ from iacp.hub import tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import notes, presence, tasks, turns
+from iacp.rules import notes, presence, tasks, turns, waking
 from iacp.rules.briefing import compose
 from iacp.rules.chat import channels, posting, requests
 from iacp.rules.leases import acquiring, edits, lifecycle
@@ -48,6 +48,7 @@ _SECRET = {"secret": True}
 _handle(ops.agents_join, presence.join, decides_presence=True)
 _handle(ops.agents_set_state, presence.set_state)
 _handle(ops.agents_leave, presence.leave, decides_presence=True)
+_handle(ops.agents_await_wake, waking.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
 
 _handle(ops.messages_post, posting.post, posting.replay, _TEXT)

@@ -11,7 +11,7 @@ from iacp.hub import jobs, tokens, waiting, watchers
 from iacp.hub.config import ConfigFile
 from iacp.hub.engine import Engine, store_failed
 from iacp.hub.workspace import EVENTS, Workspace
-from iacp.protocol.commands import Acquire, Administer, ListInbox
+from iacp.protocol.commands import Acquire, Administer, AwaitWake, ListInbox
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import Call, tokens_create, tokens_invite
@@ -63,6 +63,8 @@ class Hub:
             return cast(A, await waiting.for_mail(workspace, caller, call, call.command))
         if isinstance(call.command, Acquire) and call.command.wait:
             return cast(A, await waiting.for_lease(workspace, job, caller, call.command))
+        if isinstance(call.command, AwaitWake) and call.command.wait:
+            return cast(A, await waiting.for_wake(workspace, jobs.for_call(caller, call), call.command))
         answer = await workspace.submit(job)
         return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
 

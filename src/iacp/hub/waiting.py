@@ -5,8 +5,8 @@ from typing import Any
 
 from iacp.hub import jobs, watchers
 from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
-from iacp.protocol.answers import Acquired, Inbox
-from iacp.protocol.commands import Acquire, ListInbox
+from iacp.protocol.answers import Acquired, Alarm, Inbox
+from iacp.protocol.commands import Acquire, AwaitWake, ListInbox
 from iacp.protocol.operations import Call
 from iacp.rules.leases import acquiring
 from iacp.rules.world import Caller
@@ -22,6 +22,17 @@ async def for_mail(workspace: Workspace, caller: Caller, call: Call[Any], comman
                 return inbox
             # Looking again is the hub's doing, and must not bring back an agent that has left meanwhile.
             job = jobs.for_call(caller, call, arrives=False)
+
+
+async def for_wake(workspace: Workspace, job: jobs.Job, command: AwaitWake) -> Alarm:
+    clock = asyncio.get_running_loop().time
+    until = clock() + command.wait
+    with workspace.watchers.watch(inbox_topic(job.actor), ("agent", job.actor)) as changed:
+        while True:
+            alarm: Alarm = await workspace.submit(job)
+            if alarm.wake or not alarm.present or workspace.is_closing or clock() >= until:
+                return alarm
+            await watchers.wait(changed, min(until, clock() + (alarm.retry_in or command.wait)))
 
 
 async def for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:

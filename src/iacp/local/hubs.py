@@ -6,13 +6,14 @@ from iacp.local import home
 
 
 class Address:
-    """`host` is this machine's name in that hub's identities."""
+    """`host` is this machine's name in that hub's identities. `version` is known only for the local hub."""
 
-    def __init__(self, url: str, token: str, host: str | None = None, is_local: bool = False) -> None:
+    def __init__(self, url: str, token: str, host: str | None, is_local: bool, version: str | None) -> None:
         self.url = url.rstrip("/")
         self.token = token
         self.host = host
         self.is_local = is_local
+        self.version = version
 
 
 def find(team_hub: str | None, as_agent: bool, url: str | None = None, token: str | None = None) -> Address:
@@ -27,4 +28,4 @@ def find(team_hub: str | None, as_agent: bool, url: str | None = None, token: st
     token = token or os.environ.get("IACP_TOKEN") or known.get("agent_token" if as_agent else "token", "")
     if not (token or is_local):
         raise home.LocalError(f"There is no token for {url}. Run `iacp login {url} CODE`, or set IACP_TOKEN.")
-    return Address(url or local.get("url", ""), token or "", known.get("host"), is_local)
+    return Address(url or local.get("url", ""), token or "", known.get("host"), is_local, known.get("version"))

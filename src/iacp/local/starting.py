@@ -2,9 +2,11 @@
 
 import fcntl
 import os
+import signal
 import sys
 import time
 
+from iacp import __version__
 from iacp.local import home
 
 HUB_LOCK = "hub.lock"
@@ -22,6 +24,39 @@ def take_lock(name: str) -> int | None:
         os.close(descriptor)
         return None
     return descriptor
+
+
+def running_pid() -> int | None:
+    """The process that owns the data folder, if any does."""
+    if (lock := take_lock(HUB_LOCK)) is not None:
+        os.close(lock)
+        return None
+    with open(home.path(HUB_LOCK), "rb") as file:
+        return int(file.read() or 0) or None
+
+
+def stop(patience: float) -> bool:
+    """Whether no hub runs any more."""
+    deadline = time.monotonic() + patience
+    if pid := running_pid():
+        os.kill(pid, signal.SIGTERM)
+    while pid and running_pid() == pid:
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.02)
+    return True
+
+
+def replace_if_older() -> None:
+    """After an upgrade: stop the old hub, so that the next call starts this version in its place."""
+    published = home.read(home.HUB_FILE)
+    if _release(published["version"]) < _release(__version__) and running_pid():
+        home.write(home.HUB_FILE, {**published, "version": None, "restart_with": published.get("options", [])})
+        stop(patience=1)
+
+
+def _release(version: str) -> list[int]:
+    return [int(part) for part in version.split(".") if part.isdecimal()]
 
 
 def start() -> None:
@@ -53,7 +88,15 @@ def _spawn(lock: int) -> None:
     environment = {name: os.environ[name] for name in kept if name in os.environ}
     with open(home.path(LOG_FILE), "ab") as log:
         subprocess.Popen(
-            [sys.executable, "-I", "-m", "iacp", "serve", "--background"],
+            [
+                sys.executable,
+                "-I",
+                "-m",
+                "iacp",
+                "serve",
+                "--background",
+                *home.read(home.HUB_FILE).get("restart_with", []),
+            ],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -20,6 +20,14 @@ class OneAgent(Record):
     agent: Agent
 
 
+class Alarm(Record):
+    """Without `wake`, `retry_in` says when the answer may change with no further event."""
+
+    wake: bool = False
+    present: bool = True
+    retry_in: float | None = None
+
+
 class Agents(Page):
     agents: list[Agent]
 

@@ -6,9 +6,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from iacp.protocol import limits
 from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Result, Text, Ttl, Wait
-from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, TaskStatus, TokenRole
+from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, TaskStatus, TokenRole, Wake
 
-Moment = Literal["start", "prompt", "edit", "tool", "waiting", "stop", "abort", "end"]
+Moment = Literal["start", "prompt", "edit", "git", "tool", "waiting", "stop", "abort", "end"]
+GitAction = Literal["stash", "reset", "switch", "restore", "clean", "add", "commit_all", "commit"]
 
 
 class Command(BaseModel):
@@ -46,6 +47,14 @@ class SetState(Command):
 
 class Leave(Command):
     """Go offline and end every lease. Mail is kept."""
+
+
+class AwaitWake(Command):
+    """Wait until this agent should be given a turn, and count that wake-up. It never joins an absent agent."""
+
+    by: Wake = "owner"
+    per_hour: Annotated[int, Field(ge=1, le=600)] = 12
+    wait: Wait = 0
 
 
 class ListAgents(Listing):
@@ -139,6 +148,8 @@ class Report(Command):
     detail: Line = ""
     whole: bool = False
     mute: bool = False
+    action: GitAction | None = None
+    succeeds: Line | None = None
     budget: Budget = limits.DEFAULT_BUDGET
 
 

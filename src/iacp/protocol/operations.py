@@ -60,6 +60,7 @@ class Call(Generic[A]):
 agents_join = Operation("agents.join", commands.Join, answers.OneAgent, AGENTS)
 agents_set_state = Operation("agents.set_state", commands.SetState, answers.OneAgent, AGENTS)
 agents_leave = Operation("agents.leave", commands.Leave, answers.Done, AGENTS)
+agents_await_wake = Operation("agents.await_wake", commands.AwaitWake, answers.Alarm, AGENTS)
 agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
 
 messages_post = Operation("messages.post", commands.Post, answers.Posted, MEMBERS)

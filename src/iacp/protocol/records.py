@@ -10,6 +10,7 @@ from iacp.protocol.fields import Line, Path
 from iacp.protocol.repositories import repository_name
 
 Activity = Literal["working", "blocked", "idle"]
+Wake = Literal["owner", "anyone", "off"]
 Intent = Literal["inform", "request"]
 Mode = Literal["exclusive", "shared"]
 LeaseStatus = Literal["granted", "queued", "released", "expired", "revoked", "dropped"]
@@ -39,7 +40,7 @@ class Checkout(Record):
 
 
 class Agent(Record):
-    """An agent, and what it is doing. `person` owns the token that it uses."""
+    """An agent, and what it is doing. `person` owns its token, and `wake` says whose requests wake it."""
 
     id: str
     person: str
@@ -51,6 +52,7 @@ class Agent(Record):
     role: str | None = None
     channels: list[str]
     answers: bool = False
+    wake: Wake = "off"
 
 
 class Message(Record):

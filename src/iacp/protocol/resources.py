@@ -49,10 +49,11 @@ class Pattern:
 
 @lru_cache(maxsize=4096)
 def pattern_of(resource: str, edited: bool = False) -> Pattern:
-    """Read a canonical resource. An `edited` path is one file, whatever it is called."""
+    """Read a canonical resource. An `edited` path has no wildcards, and is one file unless it ends in `/`."""
     kind, _, path = fold(resource).partition(":")
     if edited:
-        return Pattern((kind, *path.replace("*", _LITERAL_STAR).split("/")))
+        *folders, name = path.replace("*", _LITERAL_STAR).split("/")
+        return Pattern((kind, *folders, name or _ANY_DEPTH))
     segments = [each if each == _ANY_DEPTH else _STARS.sub("*", each) for each in path.rstrip("/").split("/")]
     is_file = kind == "file" and _looks_like_a_file(path)
     if not is_file and segments[-1] != _ANY_DEPTH:

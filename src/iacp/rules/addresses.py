@@ -55,12 +55,20 @@ def resolve(world: World, address: str) -> Addressee:
 def candidates(world: World, name: str) -> list[Addressee]:
     state = world.state
     if ":" in name:
-        return [Addressee(name)] if world.find(AgentEntry, name) else []
+        return [Addressee(heir_of(world, name))] if world.find(AgentEntry, name) else []
     if name in state.people:
         return [Addressee(name)]
     if role := state.roles.get(name):
         return [Addressee(role.holder if role.holder and role.holder in state.agents else name, role=name)]
     return [Addressee(agent.id) for agent in state.agents_called[name]]
+
+
+def heir_of(world: World, identity: str) -> str:
+    """Whoever now runs in the terminal where this identity ran, which is most often itself."""
+    passed = {identity}
+    while (agent := world.find(AgentEntry, identity)) and agent.successor and agent.successor not in passed:
+        passed.add(identity := agent.successor)
+    return identity
 
 
 def ambiguity(world: World, name: str, fits: list[Addressee]) -> str:

@@ -9,11 +9,12 @@ from typing import Any, ClassVar, Self
 
 from iacp.protocol.fields import Id
 from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
-from iacp.protocol.resources import Pattern, pattern_of
+from iacp.protocol.resources import Pattern, fold, pattern_of
 
 SILENCE = timedelta(minutes=30)
 IDLE_SILENCE = timedelta(hours=24)
 
+TOUCH_LASTS = timedelta(days=3)
 REMEMBERED = timedelta(hours=24)
 
 Key = str | int
@@ -60,7 +61,10 @@ class Marks(Record):
 
 
 class AgentEntry(Agent, Entry):
-    """`has_vanished` from when it goes offline in the middle of a turn until it reports a state again."""
+    """`has_vanished` from when it goes offline in the middle of a turn until it reports a state again.
+
+    `successor` is the session that took over its terminal, and gets its mail.
+    """
 
     table = "agent"
     public = Agent
@@ -69,6 +73,8 @@ class AgentEntry(Agent, Entry):
     holds: int = 0
     has_vanished: bool = False
     token: str | None = None
+    successor: str | None = None
+    woken_at: list[datetime] = []
 
     @property
     def entry_key(self) -> str:
@@ -135,7 +141,10 @@ class TokenEntry(Token, Entry):
 
 
 class ItemEntry(Delivery, Entry):
-    """It repeats what the gate needs from its message, so that an empty gate reads nothing stored."""
+    """It repeats what the gate needs from its message, so that an empty gate reads nothing stored.
+
+    `on_behalf_of` is the person behind the work that it hands out; nobody, if its owner asked for it.
+    """
 
     table = "item"
     public = Delivery
@@ -146,6 +155,8 @@ class ItemEntry(Delivery, Entry):
     is_awaited: bool = False
     holds_left: int = 3
     is_reported: bool = False
+    on_behalf_of: str | None = None
+    wakes_left: int = 3
 
     @property
     def entry_key(self) -> int:
@@ -261,6 +272,35 @@ class LeaseEntry(Lease, Entry):
         if self.hold_left is None or self.pressed_at is None:
             return self.hold_left
         return max(0.0, self.hold_left - (now - self.pressed_at).total_seconds())
+
+
+class TouchEntry(Entry):
+    """Who last edited a file in one checkout. It outlasts the turn, as uncommitted changes do."""
+
+    table = "touch"
+
+    place: str
+    resource: str
+    agent: str
+    at: datetime
+    warned: list[str] = []
+    is_forgotten: bool = False
+
+    @property
+    def entry_key(self) -> str:
+        return self.key_for(self.place, self.resource)
+
+    @staticmethod
+    def key_for(place: str, resource: str) -> str:
+        return f"{place}\n{fold(resource)}"
+
+    @property
+    def is_live(self) -> bool:
+        return not self.is_forgotten
+
+    @property
+    def due_at(self) -> datetime:
+        return self.at + TOUCH_LASTS
 
 
 class TaskEntry(Task, Entry):

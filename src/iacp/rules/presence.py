@@ -2,20 +2,24 @@
 
 from datetime import timedelta
 
+from iacp.protocol import limits
 from iacp.protocol.answers import Agents, Done, OneAgent
 from iacp.protocol.commands import Join, Leave, ListAgents, SetState
 from iacp.protocol.fields import GENERAL
+from iacp.protocol.identity import short_forms
 from iacp.protocol.records import Activity
-from iacp.rules import roles
+from iacp.rules import roles, touches
 from iacp.rules.chat import requests
 from iacp.rules.entries import AgentEntry
 from iacp.rules.leases import edits, lifecycle, line
+from iacp.rules.mail import delivery
 from iacp.rules.paging import page
 from iacp.rules.world import Caller, World
 
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
 HEARD_WITHIN = timedelta(seconds=15)
 MOST_ORPHANS = 100
+MOST_HANDED_OVER = 1_000
 
 
 def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
@@ -67,6 +71,25 @@ def leave(world: World, caller: Caller, command: Leave) -> Done:
     return Done()
 
 
+def succeed(world: World, caller: Caller, identity: str) -> None:
+    """The caller is a fresh session in the terminal where `identity` ran, and takes over what would be stranded."""
+    old = world.find(AgentEntry, identity)
+    is_same_terminal = old and short_forms(old.id) == short_forms(caller.id) and old.person == caller.token.person
+    if not old or not is_same_terminal or old.id == caller.id or old.successor:
+        return
+    if old.is_live:
+        old = _go_offline(world, old)
+    world.put(old.but(successor=caller.id))
+    # The new session knows nothing of the old one's leases. A job that it started still runs, and keeps its own.
+    for id in [lease.id for lease in world.state.leases_of[old.id] if lease.owner is None]:
+        lifecycle.finish(world, world.state.leases[id], "released", "its holder's context was cleared")
+    role = old.role if old.role and world.state.roles[old.role].holder == old.id else None
+    arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
+    for item in world.state.inbox_of[old.id][-MOST_HANDED_OVER:]:
+        delivery.hand_over(world, item, caller.id)
+    touches.hand_over(world, old.id, caller.id)
+
+
 def fall_silent(world: World, agent: AgentEntry) -> None:
     """It may only be busy, so the leases that it asked for run their course."""
     _go_offline(world, agent)
@@ -89,7 +112,7 @@ def _returning(world: World, caller: Caller) -> AgentEntry:
         person = caller.token.person
         return AgentEntry(id=caller.id, person=person, state="idle", since=now, heard_at=now, channels=[GENERAL])
     role = past.role if past.role and world.state.roles[past.role].holder == past.id else None
-    return past.but(state="idle", since=now, role=role)
+    return past.but(state="idle", since=now, role=role, successor=None)
 
 
 def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
@@ -105,10 +128,10 @@ def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
     )
 
 
-def _go_offline(world: World, agent: AgentEntry) -> None:
+def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
     has_vanished = agent.has_vanished or agent.state != "idle"
-    gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished)
-    world.announce("agent.left", gone)
+    gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
+    return world.announce("agent.left", gone)
 
 
 def _orphan_requests(world: World, agent: AgentEntry) -> None:

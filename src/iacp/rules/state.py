@@ -45,6 +45,10 @@ class State:
         self.waits_of = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
         self.pressed = self.leases.index(lambda lease: [True] if lease.pressed_at else [])
 
+        self.touches = Table(entries.TouchEntry)
+        self.touches_of = self.touches.index(lambda touch: [fold(touch.resource)])
+        self.touches_by = self.touches.index(lambda touch: [touch.agent])
+
         self.tasks = Table(entries.TaskEntry)
         self.tasks_keyed = self.tasks.index(lambda task: [task.key] if task.key else [])
         self.tasks_that_are = self.tasks.index(lambda task: [task.status, (task.status, task.channel)])

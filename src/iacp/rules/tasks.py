@@ -199,7 +199,9 @@ def _stop_waiting(world: World, task: TaskEntry, met: int | str) -> None:
 def _tell_the_assignee(world: World, task: TaskEntry) -> TaskEntry:
     for each in addresses.candidates(world, task.assignee or ""):
         text = f"{task.creator} assigned you {_named(task)}, and it is ready. Claim it before you start."
-        task = world.put(task.but(notice=delivery.notify(world, each.inbox, text, routine=False, role=each.role)))
+        person = delivery.person_behind(world, task.creator)
+        notice = delivery.notify(world, each.inbox, text, routine=False, role=each.role, on_behalf_of=person)
+        task = world.put(task.but(notice=notice))
     return task
 
 

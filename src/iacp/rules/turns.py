@@ -1,14 +1,15 @@
 """The moments of a coding agent's turn, each decided in one round trip and in no vendor's terms."""
 
-from iacp.protocol import limits
 from iacp.protocol.answers import Briefing, Guidance
-from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, Report
+from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, ListConflicts, Report
 from iacp.protocol.errors import invalid
-from iacp.rules import presence
+from iacp.protocol.records import Checkout
+from iacp.rules import presence, touches
 from iacp.rules.briefing import compose
 from iacp.rules.briefing.page import QUOTED
 from iacp.rules.entries import AgentEntry
 from iacp.rules.leases import edits, grants
+from iacp.rules.mail import delivery
 from iacp.rules.mail.gate import gate
 from iacp.rules.world import Caller, World
 
@@ -20,6 +21,9 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
     known = world.state.agents.get(caller.id)
     has_moved = known is None or known.checkout != command.checkout
     agent = presence.arrive(world, caller, Join(checkout=command.checkout) if has_moved else None)
+    if command.succeeds:
+        presence.succeed(world, caller, command.succeeds.lower())
+        agent = world.state.agents[agent.id]
     if command.whole:
         compose.forget(world, agent)
     grants.keep_alive(world, agent.id)
@@ -33,8 +37,8 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
             if command.mute:
                 return Guidance()
             return _told(compose.brief(world, caller, GetBriefing(budget=command.budget)))
-        case "edit":
-            return _edit(world, caller, _work(world, agent), command)
+        case "edit" | "git":
+            return _guard(world, caller, _work(world, agent), command)
         case "tool":
             _work(world, agent)
             return Guidance() if command.mute else _told(compose.interject(world, caller, command.budget))
@@ -54,16 +58,34 @@ def _work(world: World, agent: AgentEntry) -> AgentEntry:
     return agent if agent.state == "working" else presence.become(world, agent, "working")
 
 
-def _edit(world: World, caller: Caller, agent: AgentEntry, command: Report) -> Guidance:
+def _guard(world: World, caller: Caller, agent: AgentEntry, command: Report) -> Guidance:
     checkout = command.paths_in or agent.checkout
     if checkout is None:
-        raise invalid("checkout", "an edit needs one")
-    ruling = edits.edit(world, caller, checkout, command.paths)
-    text = " ".join(["[IACP]", *ruling.lines]) if ruling.lines else ""
+        raise invalid("checkout", f"the moment `{command.moment}` needs one")
+    if command.moment == "edit":
+        is_allowed, lines = edits.edit(world, caller, checkout, command.paths)
+    else:
+        lines = _objections_to_git(world, caller, checkout, command)
+        is_allowed = not lines
+    if is_allowed and command.mute:
+        # The warning would be lost now, so it goes as mail, which comes after the tool.
+        for line in lines:
+            delivery.notify(world, agent.id, line)
+        return Guidance()
+    text = " ".join(["[IACP]", *lines]) if lines else ""
     if '"' in text:
         text += f" {QUOTED}"
-    size = min(command.budget, limits.DEFAULT_BUDGET)
-    return Guidance(proceed=ruling.is_allowed, text=text.encode()[:size].decode(errors="ignore"))
+    return Guidance(proceed=is_allowed, text=text.encode()[: command.budget].decode(errors="ignore"))
+
+
+def _objections_to_git(world: World, caller: Caller, checkout: Checkout, command: Report) -> list[str]:
+    if command.action is None:
+        raise invalid("action", "the moment `git` needs one")
+    if command.action != "commit":
+        return touches.objections(world, caller.id, checkout, command.action, command.paths)
+    leased = edits.list_conflicts(world, caller, ListConflicts(checkout=checkout, paths=command.paths)).text
+    advice = "The commit did not happen. Unstage those files with `git restore --staged`, or wait until they are free."
+    return [leased, advice] if leased else []
 
 
 def _told(briefing: Briefing, proceed: bool = True) -> Guidance:

@@ -25,9 +25,9 @@ class Standing:
 
 def locate(url: str | None, token: str | None, agent: str | None) -> Standing:
     """What is given wins over the environment, and that over what set-up recorded for this repository."""
-    agent = agent or (None if token else os.environ.get("IACP_AGENT"))
     # Whoever brings a token says who they are. Otherwise a command that an agent runs must not be its owner's.
     client = None if agent or token or os.environ.get("IACP_TOKEN") else sessions.enclosing()
+    agent = agent or (None if token else os.environ.get("IACP_AGENT"))
     name, session_id = client or ("", None)
     try:
         enabled = checkouts.enabled_around(os.getcwd())
@@ -37,5 +37,5 @@ def locate(url: str | None, token: str | None, agent: str | None) -> Standing:
             agent = sessions.identity(name, session_id, address.host)
     except LocalError as error:
         raise IacpError("not_set_up", str(error), "") from None
-    is_read_only = client is not None and not session_id
+    is_read_only = client is not None and not agent
     return Standing(address.url, address.token, parse_agent(agent) if agent else None, is_read_only)

@@ -35,6 +35,7 @@ class Agents(Namespace):
     join = Method(ops.agents_join)
     set_state = Method(ops.agents_set_state)
     leave = Method(ops.agents_leave)
+    await_wake = Method(ops.agents_await_wake)
     list = Method(ops.agents_list)
 
 

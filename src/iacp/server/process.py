@@ -12,6 +12,7 @@ from typing import TypeVar
 import uvicorn
 import uvloop
 
+from iacp import __version__
 from iacp.hub.config import ConfigFile
 from iacp.hub.hub import Hub
 from iacp.local import home, starting
@@ -49,7 +50,8 @@ def serve(
             address, port = listener.getsockname()[:2]
             address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
             url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
-            await _publish(hub, url=url, pid=os.getpid())
+            options = ["--host", host, "--port", str(port), *(f"--allow-host={name}" for name in host_names)]
+            await _publish(hub, url=url, version=__version__, options=options)
             on_listening(url)
             config = uvicorn.Config(
                 create_app(hub, [host, socket.gethostname(), *host_names]),
@@ -117,6 +119,7 @@ def _listen(host: str, ports: list[int]) -> socket.socket:
 async def _publish(hub: Hub, **whereabouts: object) -> str:
     """Write `hub.json`, with new tokens if those in it no longer work. Returns the owner's."""
     published = home.read(home.HUB_FILE)
+    published.pop("restart_with", None)
     if not all(hub.token(published.get(name, "")) for name in ("token", "agent_token")):
         try:
             published["token"], published["agent_token"] = await hub.enrol_owner(_owner(), home.host())

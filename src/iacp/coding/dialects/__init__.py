@@ -18,24 +18,29 @@ if TYPE_CHECKING:
         def write(self, payload: Json, proceed: bool, text: str) -> Json:
             """Empty when there is nothing to say."""
 
-        def client_pid(self) -> str | None:
+        def client_pid(self) -> int | None:
             """The process whose relay serves this session, where that is how the two find each other."""
 
 
-CLIENTS = {"claude-code": "claude_code"}
+CLIENTS = {"claude-code": "claude_code", "codex": "codex", "gemini": "gemini"}
 
 
 class Happening:
-    """`mute` means that text would not reach the agent itself now; `whole`, that it has lost its context."""
+    """A moment of `hooks.report`, with what only this machine needs to know about it.
 
-    def __init__(
-        self, moment: str, paths: "list[str] | None" = None, detail: str = "", whole: bool = False, mute: bool = False
-    ) -> None:
+    `mute`: text would not reach the agent itself now. `whole`: it has lost its context. `is_cleared`: the
+    session replaces the one that its client ran before. `command`: a shell command, to be run in `folder`.
+    `skips_git_hooks`: that shell does. `delegates`: a subagent starts or ends, and its events are not marked.
+    """
+
+    paths: "tuple[str, ...] | list[str]" = ()
+    command = folder = detail = ""
+    whole = mute = is_cleared = skips_git_hooks = False
+    delegates: bool | None = None
+
+    def __init__(self, moment: str, **facts: "Any") -> None:
         self.moment = moment
-        self.paths = paths or []
-        self.detail = detail
-        self.whole = whole
-        self.mute = mute
+        vars(self).update(facts)
 
 
 def named(client: str) -> "Dialect":

@@ -19,12 +19,16 @@ def read(payload: "Json") -> Happening | None:
     tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
     match payload.get("hook_event_name"):
         case "SessionStart":
-            return Happening("start", whole=payload.get("source") == "compact")
+            return Happening(
+                "start", whole=payload.get("source") == "compact", is_cleared=payload.get("source") == "clear"
+            )
         case "UserPromptSubmit":
             return Happening("prompt")
         case "PreToolUse" if tool in EDIT_TOOLS:
             path = arguments.get("file_path") or arguments.get("notebook_path")
             return Happening("edit", paths=[path]) if path else None
+        case "PreToolUse" if tool == "Bash":
+            return Happening("edit", command=arguments.get("command", ""))
         case "PostToolUse" | "PostToolUseFailure":
             # A subagent shares its parent's identity, and must not be handed its parent's mail.
             return Happening("tool", mute=bool(payload.get("agent_id")))
@@ -37,7 +41,8 @@ def read(payload: "Json") -> Happening | None:
         case "StopFailure":
             return Happening("abort")
         case "SessionEnd":
-            return Happening("end")
+            # After `/clear` the next session takes over from this one, and nobody need hear that it left.
+            return Happening("abort" if payload.get("reason") == "clear" else "end")
     return None
 
 
@@ -52,5 +57,5 @@ def write(payload: "Json", proceed: bool, text: str) -> "Json":
     return {"hookSpecificOutput": {"hookEventName": event, **denial}}
 
 
-def client_pid() -> str | None:
-    return os.environ.get("CLAUDE_PID")
+def client_pid() -> int | None:
+    return int(os.environ.get("CLAUDE_PID") or os.getppid())

@@ -5,46 +5,49 @@ from pathlib import Path
 
 from iacp.coding.dialects.claude_code import EDIT_TOOLS
 from iacp.coding.setup import launcher
-from iacp.coding.setup.entries import Json, set_entry, set_hooks
-from iacp.coding.setup.files import JsonFile
+from iacp.coding.setup.entries import Json, group, set_entry, set_hooks
+from iacp.coding.setup.files import SettingsFile
 from iacp.protocol.mcp import SERVER_NAME
 
 TITLE = "Claude Code"
+PROGRAM = "claude"
+NEXT_STEP = "restart any open session, and trust the folder if it asks."
+
 _OUR_TOOLS = f"mcp__{SERVER_NAME}"
-_EVENTS = {
-    "SessionStart": None,
-    "UserPromptSubmit": None,
-    "PreToolUse": "|".join(EDIT_TOOLS),
-    "PostToolUse": None,
-    "PostToolUseFailure": None,
-    "PermissionRequest": None,
-    "Stop": None,
-    "StopFailure": None,
-    "SessionEnd": None,
-}
+_COMMAND_EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "SessionEnd")
 
 
-def configured(install: bool, approve_tools: bool) -> list[JsonFile]:
-    """Its files with IACP put in or taken out, not yet saved."""
-    folder = os.environ.get("CLAUDE_CONFIG_DIR")
-    settings = JsonFile(Path(folder or Path.home() / ".claude") / "settings.json")
-    servers = JsonFile(Path(folder or Path.home()) / ".claude.json")
+def folder() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+
+def configured(install: bool, approve_tools: bool) -> list[SettingsFile]:
+    settings = SettingsFile(folder() / "settings.json")
+    servers = SettingsFile(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
     with settings.editing() as content:
-        set_hooks(content, {event: [_group(matcher)] for event, matcher in _EVENTS.items()} if install else {})
+        set_hooks(content, _hooks() if install else {})
         allowed = content.get("permissions", {}).get("allow", [])
         if install and approve_tools and _OUR_TOOLS not in allowed:
             set_entry(content, ["permissions", "allow"], [*allowed, _OUR_TOOLS])
         elif not install and _OUR_TOOLS in allowed:
             set_entry(content, ["permissions", "allow"], [rule for rule in allowed if rule != _OUR_TOOLS] or None)
     with servers.editing() as content:
-        command, *arguments = launcher.arguments("mcp")
-        server = {"type": "stdio", "command": command, "args": arguments}
-        set_entry(content, ["mcpServers", SERVER_NAME], server if install else None)
+        set_entry(content, ["mcpServers", SERVER_NAME], {"type": "stdio", **launcher.server()} if install else None)
     return [settings, servers]
 
 
-def _group(matcher: str | None) -> Json:
+def _hooks() -> dict[str, list[Json]]:
+    def relayed(event: str, *fields: str) -> Json:
+        return {**launcher.through_the_relay("claude-code", event, "agent_id", *fields), "timeout": 5}
+
     # With `args`, no shell is started in between.
-    command, *arguments = launcher.arguments("hook", "claude-code")
-    handler = {"type": "command", "command": command, "args": arguments, "timeout": 5}
-    return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}
+    program, *arguments = launcher.arguments("hook", "claude-code")
+    command = {"type": "command", "command": program, "args": arguments, "timeout": 5}
+    inputs = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command"))
+    # Our own tools too, since only this event says that a call is a subagent's.
+    guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])
+    return {
+        **{event: [group(command)] for event in _COMMAND_EVENTS},
+        "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_use_id", *inputs), f"^({guarded})$")],
+        **{event: [group(relayed(event))] for event in ("PostToolUse", "PostToolUseFailure")},
+    }

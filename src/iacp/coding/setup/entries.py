@@ -7,6 +7,10 @@ from iacp.coding.setup.launcher import is_ours
 Json = dict[str, Any]
 
 
+def group(handler: Json, matcher: str | None = None) -> Json:
+    return {**({"matcher": matcher} if matcher else {}), "hooks": [handler]}
+
+
 def set_hooks(settings: Json, groups: dict[str, list[Json]]) -> None:
     """Make `groups` our only hooks. Those that are already right keep their place."""
     hooks = settings.get("hooks", {})
@@ -36,7 +40,7 @@ def set_entry(settings: Json, path: list[str], value: object) -> None:
             del settings[key]
     elif value is None:
         del settings[key]
-    else:
+    elif settings.get(key) != value:
         settings[key] = value
 
 

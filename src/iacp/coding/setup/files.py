@@ -1,55 +1,61 @@
 """A client's settings file, changed in place: its link, mode, layout and other content survive."""
 
-import copy
 import json
-import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
+from iacp.coding.setup.splicing import spliced, without_comments
 from iacp.local import home
 from iacp.local.home import LocalError
 
 _BOM = "\ufeff"
 
 
-class JsonFile:
-    def __init__(self, path: Path) -> None:
+class SettingsFile:
+    """TOML or JSON, by its name. Change `content` within `editing`, then `save`."""
+
+    def __init__(self, path: Path, allows_comments: bool = False) -> None:
         self.path = path
+        self._allows_comments = allows_comments
         try:
-            self._text = path.read_bytes().decode() if path.exists() else ""
-            self.content: dict[str, Any] = json.loads(self._text.removeprefix(_BOM).strip() or "{}")
+            text = path.read_bytes().decode() if path.exists() else ""
+            self._start, self._text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+            self.content, self._original = self._parse(), self._parse()
         except (OSError, ValueError) as error:
-            raise self.unreadable(str(error)) from None
+            raise self._unreadable(str(error)) from None
         if not isinstance(self.content, dict):
-            raise self.unreadable("it is not a JSON object")
-        self._original = copy.deepcopy(self.content)
+            raise self._unreadable("it is not a JSON object")
 
     @property
     def has_changed(self) -> bool:
-        return self.content != self._original
+        return bool(self.content != self._original)
 
     @contextmanager
     def editing(self) -> Iterator[dict[str, Any]]:
         try:
             yield self.content
         except (AttributeError, TypeError):
-            raise self.unreadable("its hooks, servers or permissions are not laid out as its client expects") from None
-
-    def unreadable(self, why: str) -> LocalError:
-        return LocalError(f"Cannot read {self.path}: {why}. It was left as it is; mend it and run this again.")
+            raise self._unreadable("its hooks, servers or permissions are not laid out as its client expects") from None
 
     def save(self) -> None:
-        if not self.has_changed:
-            return
-        indent = re.search(r"^([ \t]+)\S", self._text, re.MULTILINE)
-        text = json.dumps(self.content, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-        if "\r\n" in self._text:
-            text = text.replace("\n", "\r\n")
-        # A JSON string may hold half of a surrogate pair, which only an escape can spell.
-        write(self.path, (_BOM + text if self._text.startswith(_BOM) else text).encode(errors="backslashreplace"))
+        if self.path.suffix == ".toml":
+            text = tomlkit.dumps(self.content)
+        else:
+            text = spliced(self._text if self._text.strip() else "{}\n", self.content)
+        write(self.path, (self._start + text).encode())
+
+    def _parse(self) -> Any:
+        if self.path.suffix == ".toml":
+            return tomlkit.parse(self._text)
+        return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
+
+    def _unreadable(self, why: str) -> LocalError:
+        return LocalError(f"Cannot read {self.path}: {why}. It was left as it is; mend it and run this again.")
 
 
 def write(path: Path, content: bytes) -> None:

@@ -4,14 +4,15 @@ It lives in the data folder and names the installed package, so the clients' set
 """
 
 import marshal
+import shlex
 import sys
 from importlib import import_module
 from pathlib import Path
 from types import CodeType
 
-import iacp
 from iacp.coding.dialects import CLIENTS
 from iacp.local import home
+from iacp.protocol.mcp import HOOK_TOOL, SERVER_NAME
 
 FILE = "iacp-entry.py"
 _COMPILED = "hook.marshal"
@@ -22,7 +23,7 @@ import gc
 gc.disable()
 import marshal, os, sys
 os.environ["IACP_HOME"] = {home!r}
-sys.path.append({packages!r})
+sys.path += {packages!r}
 if sys.hexversion == {python} and os.path.exists({compiled!r}):
     loader, modules = marshal.loads(open({compiled!r}, "rb", 0).read())
     exec(loader)
@@ -37,19 +38,24 @@ _HOOK_MODULES = [
     "iacp.__main__",
     "iacp.local",
     *(f"iacp.local.{name}" for name in ("quickjson", "home", "checkouts", "hubs", "sessions")),
+    "iacp.protocol",
+    "iacp.protocol.limits",
     "iacp.coding",
-    *(f"iacp.coding.{name}" for name in ("dialects", "wire", "session", "hook")),
+    *(f"iacp.coding.{name}" for name in ("dialects", "wire", "session", "reports", "hook")),
     *(f"iacp.coding.dialects.{name}" for name in CLIENTS.values()),
 ]
 
 
 def install() -> None:
-    folder, compiled = home.make(), home.path(_COMPILED)
+    home.make()
     modules = [(name, *_compile(name)) for name in _HOOK_MODULES]
-    home.replace_file(compiled, marshal.dumps((_compile("iacp.coding.preload")[1], modules)), 0o600)
-    packages = str(Path(iacp.__file__).parents[1])
-    script = _SCRIPT.format(home=folder, packages=packages, python=sys.hexversion, compiled=compiled)
-    home.replace_file(home.path(FILE), script.encode(), 0o600)
+    home.replace_file(home.path(_COMPILED), marshal.dumps((_compile("iacp.coding.preload")[1], modules)), 0o600)
+    home.replace_file(home.path(FILE), _script(), 0o600)
+
+
+def is_current() -> bool:
+    script = Path(home.path(FILE))
+    return script.exists() and script.read_bytes() == _script()
 
 
 def arguments(*command: str) -> list[str]:
@@ -58,8 +64,35 @@ def arguments(*command: str) -> list[str]:
     return [sys.executable, "-I", "-S", "-c", f"exec(open({home.path(FILE)!r}, 'rb').read())", *command]
 
 
-def is_ours(definition: object) -> bool:
-    return FILE in str(definition)
+def server() -> dict[str, object]:
+    command, *rest = arguments("mcp")
+    return {"command": command, "args": rest}
+
+
+def shell_line(client: str) -> str:
+    """For a client that starts hooks through a shell. The hook must be the client's own child, hence `exec`."""
+    command = arguments("hook", client)
+    # Gemini CLI takes the shell's "not found" for a denial.
+    return f"[ -x {shlex.quote(command[0])} ] || exit 0; exec {shlex.join(command)}"
+
+
+def through_the_relay(client: str, event: str, *fields: str) -> dict[str, object]:
+    """A handler that sends these fields of the payload to the relay, and starts no process."""
+    values = {field.rpartition(".")[2]: f"${{{field}}}" for field in ("session_id", "cwd", *fields)}
+    fixed = {"client": client, "hook_event_name": event}
+    return {"type": "mcp_tool", "server": SERVER_NAME, "tool": HOOK_TOOL, "input": fixed | values}
+
+
+def is_ours(handler: dict[str, object]) -> bool:
+    return FILE in str(handler) or (handler.get("server"), handler.get("tool")) == (SERVER_NAME, HOOK_TOOL)
+
+
+def _script() -> bytes:
+    # The shell parser and psutil are imported when needed, and may be installed apart from IACP.
+    files = (str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter"))
+    packages = list(dict.fromkeys(str(Path(file).parents[1]) for file in files))
+    values = {"home": home.path(), "packages": packages, "python": sys.hexversion, "compiled": home.path(_COMPILED)}
+    return _SCRIPT.format(**values).encode()
 
 
 def _compile(module: str) -> tuple[int, CodeType]:

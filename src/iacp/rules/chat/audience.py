@@ -74,7 +74,7 @@ def _add_replied_to(world: World, caller: Caller, command: Post, parent: Message
             senders.append(parent.sender)
     for sender in senders:
         if sender != caller.id:
-            audience.add(Addressee(sender))
+            audience.add(Addressee(addresses.heir_of(world, sender)))
 
 
 def _check_room(world: World, audience: Audience) -> None:

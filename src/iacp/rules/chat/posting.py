@@ -5,7 +5,7 @@ from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.records import Message
-from iacp.rules import addresses
+from iacp.rules import addresses, waking
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.chat.audience import Audience, audience_of
 from iacp.rules.mail import delivery, receipts
@@ -110,6 +110,11 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     for each in gone:
         state = "has no holder" if each.role else "has left"
         audience.warnings.append(f"{each.name} {state}. The message is kept in its inbox.")
+    for each in addressees if message.intent == "request" else ():
+        agent = world.state.agents.get(each.inbox)
+        person = delivery.person_behind(world, message.sender)
+        if agent and agent.checkout and agent.state == "idle" and not waking.may_wake(agent, person):
+            audience.warnings.append(f"{agent.id} is idle and you cannot wake it. It will see this at its next turn.")
     if muted:
         audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")
     if is_offered:

@@ -8,10 +8,8 @@ from typing import NamedTuple
 from iacp.protocol import limits
 from iacp.protocol.answers import Conflicts
 from iacp.protocol.commands import ListConflicts
-from iacp.protocol.identity import host_of
 from iacp.protocol.records import Checkout
-from iacp.protocol.resources import path_in
-from iacp.rules import wording
+from iacp.rules import touches, wording
 from iacp.rules.entries import LeaseEntry, Want
 from iacp.rules.leases import conflicts, endings, grants
 from iacp.rules.mail import delivery
@@ -46,7 +44,9 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         )
         return Ruling(False, [*denials[:5], advice])
     for asked in free:
-        warnings += _warn_of_merges(world, _take(world, asked))
+        # A folder is removed or moved in one step, and there is nothing left to hold.
+        if not asked.resources[0].endswith("/"):
+            warnings += touches.record(world, _take(world, asked))
     return Ruling(True, warnings[:5])
 
 
@@ -91,8 +91,8 @@ def release_all(world: World, agent: str) -> None:
 
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
     """An edit lease for each file whose conflicts the policy does not ignore, with what it says of them."""
-    place = f"{host_of(caller.id)}:{checkout.root}"
-    for file in dict.fromkeys(f"file:{name}" for path in paths if (name := path_in(checkout, path))):
+    place = touches.place_of(caller.id, checkout)
+    for file in touches.resources_in(checkout, paths):
         terms = world.state.policy.terms(caller.standing, [file], edited=True)
         if terms.edits != "ignore":
             ttl = terms.allowed(limits.DEFAULT_TTL)
@@ -129,23 +129,3 @@ def _denial(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> str:
     if blocker.resources == asked.resources:
         return held
     return f"You cannot edit {wording.resources(world, asked.resources, asked.holder)}: {held}"
-
-
-def _warn_of_merges(world: World, mine: LeaseEntry) -> list[str]:
-    lines = []
-    for theirs in list(world.state.held.overlapping(mine.patterns)):
-        is_elsewhere = theirs.kind == "edit" and theirs.holder != mine.holder and theirs.place != mine.place
-        if is_elsewhere and theirs.holder not in mine.warned and mine.holder not in theirs.warned:
-            mine = world.put(mine.but(warned=[*mine.warned, theirs.holder]))
-            world.put(theirs.but(warned=[*theirs.warned, mine.holder]))
-            lines.append(_merge_warning(world, mine, theirs.holder))
-            delivery.notify(world, theirs.holder, _merge_warning(world, theirs, mine.holder))
-    return lines
-
-
-def _merge_warning(world: World, lease: LeaseEntry, other: str) -> str:
-    file = wording.resources(world, lease.resources, lease.holder)
-    return (
-        f"{wording.who(world, other)} is also editing {file}, in another checkout. Expect a merge conflict: "
-        "keep your change small, or agree with them who does what."
-    )

@@ -4,9 +4,9 @@ from typing import Any
 
 from iacp.protocol import limits
 from iacp.protocol.fields import NOTICES
-from iacp.protocol.identity import HUB
+from iacp.protocol.identity import HUB, is_agent
 from iacp.protocol.records import Message
-from iacp.rules.entries import ItemEntry
+from iacp.rules.entries import AgentEntry, ItemEntry
 from iacp.rules.world import World
 
 
@@ -18,7 +18,7 @@ def deliver(world: World, message: Message, owner: str, **traits: Any) -> None:
         sender=message.sender,
         thread=message.thread,
         is_request=message.intent == "request",
-        **traits,
+        **{"on_behalf_of": None if message.sender == HUB else person_behind(world, message.sender), **traits},
     )
     world.announce("inbox.delivered", item)
 
@@ -28,7 +28,13 @@ def hand_over(world: World, item: ItemEntry, owner: str) -> None:
     close(world, item)
     if not any(each.owner == owner for each in world.state.items_about[item.message_id]):
         message = world.message(item.message_id)
-        deliver(world, message, owner, role=item.role, offer=item.offer, routine=item.routine)
+        kept = ("role", "offer", "routine", "muted", "is_awaited", "on_behalf_of")
+        deliver(world, message, owner, **{trait: getattr(item, trait) for trait in kept})
+
+
+def person_behind(world: World, identity: str) -> str:
+    agent = world.find(AgentEntry, identity) if is_agent(identity) else None
+    return agent.person if agent else identity
 
 
 def close(world: World, item: ItemEntry) -> None:
@@ -39,12 +45,12 @@ def has_room(world: World, owner: str) -> bool:
     return world.state.inbox_of.count(owner) < limits.OPEN_ITEMS
 
 
-def notify(world: World, owner: str, text: str, *, routine: bool = True, role: str | None = None) -> int | None:
+def notify(world: World, owner: str, text: str, *, routine: bool = True, **traits: Any) -> int | None:
     """Mail from the hub, in a channel of its own. Only a notice that hands out work is not `routine`."""
     if not has_room(world, owner):
         return None
-    notice = say(world, NOTICES, text, to=[role or owner])
-    deliver(world, notice, owner, routine=routine, role=role)
+    notice = say(world, NOTICES, text, to=[traits.get("role") or owner])
+    deliver(world, notice, owner, routine=routine, **traits)
     return notice.id
 
 

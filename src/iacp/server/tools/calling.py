@@ -25,9 +25,13 @@ async def call(what: ops.Call[A]) -> A:
     return await hub.call(caller(), what)
 
 
-async def confirm(receipt: str | None) -> None:
-    """A tool's result goes straight to the model, so returning it is showing it."""
-    if receipt and caller().token.role in ops.receipts_confirm.roles:
+async def confirm(receipt: str | None, even_for_a_subagent: bool = False) -> None:
+    """A tool's result goes straight to the model, so returning it is showing it.
+
+    A subagent has its parent's identity but not its context, so what it reads is not the parent's having read.
+    """
+    is_subagent = "subagent" in get_http_request().query_params
+    if receipt and caller().token.role in ops.receipts_confirm.roles and (even_for_a_subagent or not is_subagent):
         await call(ops.receipts_confirm(receipt=receipt))
 
 

@@ -20,7 +20,7 @@ async def showing_what_was_missed(then: str) -> AsyncIterator[None]:
         if "missed" not in refusal.facts:
             raise
         missed = fitted([Message.model_validate(each) for each in refusal.facts["missed"]])
-        await confirm(refusal.facts["receipt"])
+        await confirm(refusal.facts["receipt"], even_for_a_subagent=True)
         listed = [each.model_dump(mode="json", exclude_defaults=True) for each in missed]
         raise Refusal(refusal.code, refusal.detail, f"Read output.missed, {then}. {ONLY_DATA}", missed=listed) from None
 

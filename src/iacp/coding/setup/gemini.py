@@ -1,0 +1,39 @@
+"""Where Gemini CLI keeps its user-level hooks and servers."""
+
+import os
+from pathlib import Path
+
+from iacp.coding.dialects.gemini import EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL
+from iacp.coding.setup import launcher
+from iacp.coding.setup.entries import Json, group, set_entry, set_hooks
+from iacp.coding.setup.files import SettingsFile
+from iacp.protocol.mcp import SERVER_NAME
+
+TITLE = "Gemini CLI"
+PROGRAM = "gemini"
+NEXT_STEP = "start `gemini` here and trust the folder; a worktree outside it needs its own trust."
+
+_MATCHERS = {
+    "BeforeTool": f"^({'|'.join([*EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL])})$",
+    "PreCompress": "manual",
+    **dict.fromkeys(["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"]),
+}
+
+
+def folder() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+
+def configured(install: bool, approve_tools: bool) -> list[SettingsFile]:
+    settings = SettingsFile(folder() / "settings.json", allows_comments=True)
+    handler: Json = {"name": SERVER_NAME, "type": "command", "command": launcher.shell_line("gemini"), "timeout": 5000}
+    with settings.editing() as content:
+        set_hooks(
+            content, {event: [group(handler, matcher)] for event, matcher in _MATCHERS.items()} if install else {}
+        )
+        # Gemini strips a variable that looks like a secret unless it is named here.
+        server = {**launcher.server(), "env": {"IACP_TOKEN": "${IACP_TOKEN:-}"}}
+        present = content.get("mcpServers", {}).get(SERVER_NAME, {})
+        server = {**present, **server, **({"trust": True} if approve_tools else {})}
+        set_entry(content, ["mcpServers", SERVER_NAME], server if install else None)
+    return [settings]

@@ -1,0 +1,96 @@
+"""The git commands that reach uncommitted changes beyond the files they name, and which changes those are."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from typing import NamedTuple
+
+from iacp.coding.shell.parsing import UNKNOWN, Command, split_options
+
+# Each tests the two status letters of `git status --porcelain`.
+_CHANGES: dict[str, Callable[[str], bool]] = {
+    "all": lambda status: True,
+    "tracked": lambda status: status != "??",
+    "untracked": lambda status: status == "??",
+    "staged": lambda status: status[0] not in " ?",
+}
+_WITH_VALUE = {
+    "commit": ("-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date", "--fixup"),
+    "stash": ("-m", "--message"),
+    "checkout": ("-b", "-B"),
+    "restore": ("-s", "--source"),
+    "clean": ("-e", "--exclude"),
+}
+
+
+class Sweep(NamedTuple):
+    """`action` is as `hooks.report` knows it. `changes` says which kind under `pathspecs` it reaches."""
+
+    action: str
+    folder: str
+    changes: str
+    pathspecs: list[str]
+
+    def reached(self, timeout: float) -> list[str]:
+        """Relative to the checkout's root. Git itself reads the pathspecs."""
+        status = ["status", "--porcelain", "-z", "--no-renames", f"-u{'no' if self.changes == 'tracked' else 'all'}"]
+        command = ["git", "--no-optional-locks", "-C", self.folder, *status, "--", *self.pathspecs]
+        try:
+            output = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout).stdout
+        except (OSError, subprocess.TimeoutExpired):
+            return []
+        lines = output.decode(errors="replace").split("\0")[:-1]
+        return [line[3:] for line in lines if _CHANGES[self.changes](line[:2])]
+
+
+def sweeps_of(command: Command, branch: str | None) -> list[Sweep]:
+    """A plain `commit` and a named `add` are given as the action `commit`: the files that would be committed."""
+    program, *words = command.words
+    folder = command.folder
+    while words[1:] and words[0] in ("-C", "-c", "--no-pager"):
+        folder = os.path.join(folder, words[1]) if words[0] == "-C" else folder
+        words = words[1 if words[0] == "--no-pager" else 2 :]
+    if program != "git" or not words or UNKNOWN in folder:
+        return []
+    verb, arguments = words[0], words[1:]
+    options, operands = split_options(arguments, _WITH_VALUE.get(verb, ()))
+    if options & {"--dry-run", "--help", "-h"} or (verb in ("clean", "add") and "-n" in options):
+        return []
+    after_dashes = arguments[arguments.index("--") + 1 :] if "--" in options else None
+    found = _classify(verb, options, operands, after_dashes, folder, branch)
+    return [Sweep(action, folder, changes, specs) for action, changes, specs in found if UNKNOWN not in specs]
+
+
+def _classify(
+    verb: str, options: set[str], operands: list[str], after_dashes: list[str] | None, folder: str, branch: str | None
+) -> list[tuple[str, str, list[str]]]:
+    def exists(name: str) -> bool:
+        return "*" in name or os.path.exists(os.path.join(folder, name))
+
+    match verb:
+        case "stash" if after_dashes is not None or operands[:1] in ([], ["push"], ["save"]):
+            named = after_dashes or (operands[1:] if operands[:1] == ["push"] else [])
+            everything = options & {"-u", "--include-untracked", "-a", "--all"}
+            return [("stash", "all" if everything else "staged" if "--staged" in options else "tracked", named)]
+        case "reset" if "--hard" in options:
+            return [("reset", "tracked", [])]
+        case "checkout" if named := after_dashes or [name for name in operands if exists(name)]:
+            return [("restore", "tracked", named)]
+        case "checkout" | "switch" if options or operands not in ([], [branch]):
+            return [("switch", "all", [])]
+        case "restore" if options & {"-W", "--worktree"} or not options & {"-S", "--staged"}:
+            return [("restore", "tracked", operands)]
+        case "clean":
+            return [("clean", "untracked", operands or ["."])]
+        case "add":
+            changes = "tracked" if options & {"-u", "--update"} else "all"
+            # Naming a file is a choice. Only a folder or a pattern sweeps.
+            wide = [name for name in operands if not os.path.isfile(os.path.join(folder, name))]
+            is_everything = not operands and options & {"-A", "--all", "-u", "--update"}
+            sweep = [("add", changes, wide)] if wide or is_everything else []
+            return [*sweep, ("commit", changes, operands)] if operands or is_everything else []
+        case "commit" if options & {"-a", "--all"}:
+            return [("commit_all", "tracked", []), ("commit", "tracked", [])]
+        case "commit":
+            return [("commit", "tracked", operands) if operands else ("commit", "staged", [])]
+    return []
