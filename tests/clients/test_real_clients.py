@@ -4,18 +4,11 @@ from itertools import islice
 
 import pytest
 
-from tests.support.clients import ClaudeCode, Codex, Gemini
+from tests.support.clients import ClaudeCode, Codex, Gemini, sessions_of
 
 pytestmark = pytest.mark.slow
 
 CLIENTS = [ClaudeCode, Codex, Gemini]
-
-
-def sessions_of(machine, *clients):
-    shop = machine.repository()
-    sessions = [client(machine, shop) for client in clients]
-    machine.iacp("setup", "--yes", cwd=shop)
-    return shop, sessions
 
 
 def states_of(hub, agent):
@@ -113,3 +106,14 @@ def test_a_subagent_edits_under_its_parents_leases_and_leaves_its_mail_alone(hub
     assert "for the parent" in claude.use("inbox")
     assert (shop / "src/cart.py").read_text() == "price = 2\n"
     assert [item.status for item in hub.admin.inbox.list(owner=parent).items] == ["unread"]
+
+
+@pytest.mark.promise("quiet")
+@pytest.mark.parametrize("client", [ClaudeCode, Codex])
+def test_a_headless_run_is_never_woken_so_nothing_can_delay_its_end(hub, machine, client):
+    _, (session,) = sessions_of(machine, client)
+    session.start()
+    session.shell("sleep 1")
+    session.stop()
+    events = islice(hub.admin.events(0), hub.admin.agents.list().seq)
+    assert {event.data["wake"] for event in events if event.type.startswith("agent.")} == {"off"}

@@ -188,3 +188,39 @@ def test_after_an_upgrade_the_hook_runs_the_new_code(hub, machine, shop):
     outdated = [(name, 0, compile("raise SystemExit", code.co_filename, "exec")) for name, _, code in modules]
     compiled.write_bytes(marshal.dumps((loader, outdated)))
     assert "You are" in HookedSession(machine, shop).prompt()
+
+
+def test_a_local_hub_from_before_an_upgrade_is_replaced_where_it_listened(hub, machine, shop):
+    published = machine.data / "hub.json"
+    published.write_text(json.dumps(json.loads(published.read_text()) | {"version": "0.0.9"}))
+    session = HookedSession(machine, shop)
+    session.fire("SessionStart")
+    hub.process.wait(30)
+    eventually(lambda: HookedSession(machine, shop).prompt())
+    assert hub.http.get("/healthz").json()["version"] == json.loads(published.read_text())["version"]
+
+
+def test_a_new_host_name_changes_no_identity(hub, machine, shop):
+    session = HookedSession(machine, shop)
+    session.prompt()
+    hub.admin.messages.post(text="still yours", to=[session.identity])
+    renamed = "import os; os.uname = lambda: os.uname_result(['Linux', 'cafe-wifi-17', '', '', '']); "
+    python, *flags, script, verb, client = session.command()
+    done = machine.run(python, *flags, renamed + script, verb, client, input=session.payload("UserPromptSubmit"))
+    assert "still yours" in done.stdout
+
+
+def test_an_edit_in_another_enabled_repository_is_leased_there(hub, machine, shop):
+    web = machine.enabled_repository("web", "git@github.com:acme/web")
+    visitor, resident = HookedSession(machine, shop), HookedSession(machine, web)
+    assert visitor.edit(web / "src/cart.py") is None
+    assert visitor.identity in resident.edit("src/cart.py")
+    assert sorted(agent.checkout.repo[-3:] for agent in hub.admin.agents.list().agents) == ["hop", "web"]
+
+
+def test_a_resumed_session_is_the_same_agent_with_its_mail(hub, machine, shop):
+    session = HookedSession(machine, shop)
+    session.prompt()
+    session.fire("SessionEnd", reason="prompt_input_exit")
+    hub.admin.messages.post(text="while you were out", to=[session.identity])
+    assert "while you were out" in context(session.fire("SessionStart", source="resume"))

@@ -89,3 +89,36 @@ def test_a_clone_of_a_folder_shares_its_name_and_a_namesake_does_not(machine):
 
 def test_outside_a_repository_it_says_so(machine):
     assert "not a git repository" in machine.iacp("setup", check=False).stderr
+
+
+def test_each_installed_client_is_set_up_and_its_comments_survive(machine):
+    originals = {
+        ".codex/config.toml": '\ufeff# Mine.\nmodel = "gpt" # why\n\n[mcp_servers.other]\ncommand = "x"\n',
+        ".gemini/settings.json": '\ufeff// Mine.\n{\n  "theme": "dark" // why\n}\n',
+    }
+    for name, text in originals.items():
+        (machine.home / name).parent.mkdir()
+        (machine.home / name).write_text(text)
+    shop = machine.repository()
+    said = machine.iacp("setup", "--yes", cwd=shop).stdout
+    assert all(each in said for each in ("review them", "Gemini CLI: start", '{"mcpServers"'))
+    assert not (machine.home / ".claude").exists()
+    for name in originals:
+        changed = (machine.home / name).read_text()
+        assert all(each in changed for each in ("Mine.", "why", "iacp-entry.py"))
+        assert "trust_level" not in changed
+        assert "trusted_hash" not in changed
+    assert "Updated" not in machine.iacp("setup", cwd=shop).stdout
+    machine.iacp("setup", "--remove", cwd=shop)
+    assert [(machine.home / name).read_text().rstrip() for name in originals] == [
+        t.rstrip() for t in originals.values()
+    ]
+
+
+def test_one_clients_broken_file_does_not_keep_the_others_out(machine, settings):
+    (machine.home / ".codex").mkdir()
+    (machine.home / ".codex/config.toml").write_text("model = ")
+    done = machine.iacp("setup", "--yes", "--wake", "off", cwd=machine.repository(), check=False)
+    assert (done.returncode, "config.toml" in done.stderr, settings.exists()) == (1, True, True)
+    assert [path.name for path in (machine.home / ".codex").iterdir()] == ["config.toml"]
+    assert json.loads((machine.data / "machine.json").read_text())["wake"] == "off"

@@ -56,6 +56,7 @@ class CodingClient:
 
 
 class ClaudeCode(CodingClient):
+    READY = "❯"
     KEY = "sk-ant-dummy-00000000000000000000"
 
     def prepare(self):
@@ -123,6 +124,8 @@ class ClaudeCode(CodingClient):
 
 class Codex(CodingClient):
     """Its default model calls tools from JavaScript."""
+
+    READY = "for shortcuts"
 
     def prepare(self):
         config = self.machine.home / ".codex/config.toml"
@@ -241,3 +244,10 @@ class Gemini(CodingClient):
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
         return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
+
+
+def sessions_of(machine, *clients):
+    shop = machine.repository()
+    sessions = [client(machine, shop) for client in clients]
+    machine.iacp("setup", "--yes", cwd=shop)
+    return shop, sessions

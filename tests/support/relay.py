@@ -5,9 +5,11 @@ import subprocess
 
 
 class RelayClient:
-    def __init__(self, machine, folder, client="claude-code", env=None):
+    def __init__(self, machine, folder, client="claude-code", env=None, under=()):
         server = json.loads((machine.home / ".claude.json").read_text())["mcpServers"]["iacp"]
-        self.process = machine.start(server["command"], *server["args"], cwd=folder, env=env, stdin=subprocess.PIPE)
+        self.process = machine.start(
+            *under, server["command"], *server["args"], cwd=folder, env=env, stdin=subprocess.PIPE
+        )
         self.greeting = self.ask("initialize", protocolVersion="2025-06-18", clientInfo={"name": client})["result"]
 
     def ask(self, method, **parameters):

@@ -1,0 +1,49 @@
+"""A coding client in a real terminal, under a tmux server of the scratch machine's own."""
+
+import itertools
+import shlex
+import time
+
+import psutil
+
+from tests.support.machine import eventually
+
+_numbers = itertools.count()
+
+
+class Terminal:
+    def __init__(self, client, *flags, env=None):
+        self.machine = client.machine
+        self.name = f"t{next(_numbers)}"
+        variables = [f"{name}={value}" for name, value in (client.env() | (env or {})).items()]
+        command = shlex.join(["exec", "env", *variables, *map(str, client.interactive()), *flags])
+        self.tmux("new-session", "-d", "-s", self.name, "-x", "160", "-y", "50", "-c", client.folder, command)
+
+    def tmux(self, *arguments):
+        return self.machine.run("tmux", "-S", self.machine.root / "tmux", *arguments, env={"SHELL": "/bin/sh"}).stdout
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p", "-t", self.name)
+
+    def wait_for(self, *texts):
+        try:
+            return eventually(lambda: next((text for text in texts if text in self.screen()), None))
+        except AssertionError:
+            raise AssertionError(f"none of {texts} came:\n{self.screen()}") from None
+
+    def press(self, *keys):
+        self.tmux("send-keys", "-t", self.name, *keys)
+
+    def type(self, line):
+        self.press("-l", line)
+        self.wait_for(line)
+        # Codex takes an Enter that comes with the text for part of a paste.
+        time.sleep(0.5)
+        self.press("Enter")
+
+    def kill(self):
+        """SIGKILL for the client and its launcher, and for nothing else that it started."""
+        first = psutil.Process(int(self.tmux("display-message", "-p", "-t", self.name, "#{pane_pid}")))
+        launched = [each for each in first.children() if "codex" in each.name()]
+        for process in (*launched, first):
+            process.kill()
