@@ -66,6 +66,14 @@ def test_signals_reach_the_command(hub, machine, number):
     assert (job.wait(), statuses(hub)) == (9, [])
 
 
+def test_a_script_that_is_told_to_stop_leaves_nothing_running_past_the_lease(hub, machine):
+    job = start(machine, "sleep 100 & sleep 0.2; echo $!; wait")
+    grandchild = psutil.Process(int(job.stdout.readline()))
+    job.terminate()
+    assert job.wait() == 143
+    assert not grandchild.is_running() or grandchild.status() == psutil.STATUS_ZOMBIE
+
+
 @pytest.mark.parametrize("how", ["revoked", "hub gone"])
 def test_a_lost_lease_stops_the_command_and_all_it_started(hub, machine, how):
     job = start(machine, "sleep 100 & echo $!; wait", "--ttl", "3")

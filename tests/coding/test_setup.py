@@ -1,4 +1,5 @@
 import json
+import tomllib
 
 import pytest
 
@@ -43,7 +44,7 @@ def test_a_linked_settings_file_and_its_own_hooks_survive_setup_and_removal(mach
 @pytest.mark.parametrize(("answer", "is_approved"), [("y\n", True), ("n\n", False), ("", False)])
 def test_tools_are_pre_approved_only_with_consent(machine, settings, answer, is_approved):
     machine.iacp("setup", cwd=machine.repository(), input=answer)
-    assert ("mcp__iacp" in settings.read_text()) == is_approved
+    assert json.loads(settings.read_text()).get("permissions") == ({"allow": ["mcp__iacp"]} if is_approved else None)
 
 
 def test_a_file_saved_on_windows_keeps_its_form(machine, settings):
@@ -122,3 +123,34 @@ def test_one_clients_broken_file_does_not_keep_the_others_out(machine, settings)
     assert (done.returncode, "config.toml" in done.stderr, settings.exists()) == (1, True, True)
     assert [path.name for path in (machine.home / ".codex").iterdir()] == ["config.toml"]
     assert json.loads((machine.data / "machine.json").read_text())["wake"] == "off"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mcp_servers.a.command = "x"\nmodel = "m"\n',
+        '[mcp_servers.a]\r\ncommand = "x"\r\n[projects."/x"]\r\n[mcp_servers.b]\r\ncommand = "y"\r\n',
+    ],
+)
+def test_codexs_server_goes_in_and_out_however_its_file_is_laid_out(machine, text):
+    config = machine.home / ".codex/config.toml"
+    config.parent.mkdir()
+    config.write_bytes(text.encode())
+    shop = machine.enabled_repository()
+    installed = tomllib.loads(config.read_text())
+    assert installed["mcp_servers"].pop("iacp")["command"]
+    assert installed == tomllib.loads(text)
+    later = "# Added later.\n[tui]\nalerts = true\n"
+    config.write_bytes(config.read_bytes() + later.encode())
+    machine.iacp("setup", "--remove", cwd=shop)
+    assert config.read_bytes().decode() == text + later
+
+
+@pytest.mark.parametrize("text", ["// why", '{"mcpServers": { // why\n}}', '{"mcpServers": {"a": {} // why\n}}'])
+def test_a_comment_survives_wherever_it_is(machine, text):
+    settings = machine.home / ".gemini/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(text)
+    machine.iacp("setup", "--remove", cwd=machine.enabled_repository())
+    assert "// why" in settings.read_text()
+    assert "iacp" not in settings.read_text()

@@ -12,7 +12,7 @@ def scene():
         shop = machine.enabled_repository()
         (shop / "mine.py").write_text("one")
         (shop / "docs").mkdir()
-        machine.run("sh", "-c", "git add . && git commit -qm More && git branch fix", cwd=shop)
+        machine.run("sh", "-c", "git add . && git commit -qm More && git branch fix && git branch docs", cwd=shop)
         (shop / "link.py").symlink_to("src/cart.py")
         other, me = HookedSession(machine, shop), HookedSession(machine, shop)
         for session, path in ((other, "src/cart.py"), (other, "src/new.py"), (me, "mine.py")):
@@ -58,6 +58,11 @@ def test_a_plain_write_to_anothers_file_is_denied(scene, command):
         ("git checkout -- .", "git restore -- FILE"),
         ("git checkout HEAD src/cart.py", "git restore -- FILE"),
         ("git restore src", "git restore -- FILE"),
+        ("git checkout -f docs", "git worktree add"),
+        ("git checkout only-on-the-remote", "git worktree add"),
+        ("git commit -m x src", "git commit -- FILE"),
+        ("git add src/*.py", "git add -- FILE"),
+        ("timeout 5 git stash", "git stash push"),
         ("git clean -fd", "git clean -f -- FILE"),
         ("git add -A", "git add -- FILE"),
         ("git add . && git commit -m x", "git add -- FILE"),
@@ -87,11 +92,11 @@ def test_a_git_command_that_reaches_anothers_changes_is_denied_with_a_narrower_o
         "git add mine.py && git commit -m 'use -a'",
         "git commit --amend -m x -- mine.py",
         "git restore mine.py; git restore --staged .",
-        "git checkout main",
+        "git checkout -q main; git checkout mine.py",
         "git reset HEAD~1",
         "git clean -nd; cd docs; git clean -f; git add .",
         # What cannot be understood.
-        'rm "$FILE"',
+        'rm "$FILE"; git checkout "$FILE"',
         "cd $DIR && rm src/cart.py",
         "python -c \"open('src/cart.py', 'w')\" >&2",
         "rm src/cart.py 'unclosed",
@@ -99,3 +104,14 @@ def test_a_git_command_that_reaches_anothers_changes_is_denied_with_a_narrower_o
 )
 def test_everything_else_is_allowed(scene, command):
     assert scene[1].shell(command) is None
+
+
+def test_a_change_that_has_been_committed_is_no_longer_its_agents(hub, machine):
+    shop = machine.enabled_repository()
+    other, me = HookedSession(machine, shop), HookedSession(machine, shop)
+    other.edit("src/cart.py")
+    # Git dates a commit to the second.
+    machine.run("sh", "-c", "sleep 1.1; echo a > src/cart.py; git commit -qam Theirs; echo b > src/cart.py", cwd=shop)
+    assert me.shell("git commit -am Format") is None
+    other.edit("src/cart.py")
+    assert other.identity in me.shell("git commit -am Format")

@@ -78,6 +78,7 @@ def test_edit_conflicts_can_warn_or_be_ignored(team, path, proceed, told):
     rulings = [b.edit(path), b.edit(path)]
     assert [each.proceed for each in rulings] == [proceed] * 2
     assert sum(a.id in each.text for each in rulings) == told
+    assert not team.coder("c").moment("git", action="reset", paths=[path]).proceed
 
 
 def test_explain_names_the_rule_behind_each_setting(team, oncall):

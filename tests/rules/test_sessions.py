@@ -9,6 +9,7 @@ def test_a_cleared_session_hands_on_role_mail_and_changes_and_keeps_only_its_job
     old.take("x:job", owner="job")
     dana.say("one", to=[old.id])
     dana.say("two", to=["reviewer"])
+    dana.tasks.create(title="later", assignee=old.id, after_idle=[team.coder("b").id])
     old.brief()
     new = team.agent("claude@mac:2")
     text = new.moment("start", checkout=checkout(), succeeds=old.id).text
@@ -18,6 +19,8 @@ def test_a_cleared_session_hands_on_role_mail_and_changes_and_keeps_only_its_job
     assert (sorted(new.mail()), dana.mail()) == (["four", "one", "three", "two"], [])
     assert [lease.resources for lease in dana.leases.list().leases] == [["x:job"]]
     assert new.id in team.coder("b").moment("git", action="reset", paths=["a.py"]).text
+    team.coder("b").moment("stop")
+    assert new.tasks.claim().task.title == "later"
 
 
 def test_an_agent_cannot_take_over_from_another_machines_or_persons(team):

@@ -168,3 +168,22 @@ def test_a_note_is_in_briefings_and_its_changes_reach_agents_at_work_once(team):
     assert "payments-api no longer holds" in agent.moment("tool").text
     assert dana.notes.list().notes == []
     assert "payments-api" not in agent.brief() + team.agent("c").brief()
+
+
+def test_a_failure_is_told_all_the_way_down(team):
+    agent, dana = team.agent("a"), team.person("dana")
+    first = agent.tasks.create(title="one").task
+    dana.tasks.create(title="three", after=[agent.tasks.create(title="two", after=[first.id]).task.id])
+    do(agent, first, status="failed")
+    assert "depends on task 1" in dana.mail()[0]
+
+
+def test_a_job_whose_claim_lapsed_cannot_finish_the_next_jobs(team):
+    agent = team.agent("a")
+    task = agent.tasks.create(title="report").task
+    lapsed = agent.tasks.claim(owner="one", ttl=5).lease
+    team.wait(5)
+    current = agent.tasks.claim(owner="two").lease
+    with refused("claim_lost"):
+        agent.tasks.finish(id=task.id, lease=lapsed.id)
+    assert agent.tasks.finish(id=task.id, lease=current.id).task.status == "done"

@@ -31,7 +31,7 @@ class CodingClient:
         self.process = self.machine.start(*command, cwd=self.folder, env=self.env(), stderr=subprocess.STDOUT)
         return self.listen()
 
-    def listen(self, patience=90):
+    def listen(self, patience=60):
         for _ in range(patience * 10):
             try:
                 request = self.model.requests.get(timeout=0.1)
@@ -161,7 +161,7 @@ trust_level = "trusted"
         return [PROGRAMS / "codex"]
 
     def aside(self, path, request):
-        return None if "additional_tools" in json.dumps(request) else self.says("ok")
+        return self.says('{"title": "A test"}') if "format" in request.get("text", {}) else None
 
     def conversation(self, request):
         return [item for item in request["input"] if item.get("type") != "additional_tools"]

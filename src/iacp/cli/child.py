@@ -17,29 +17,41 @@ class Child:
     def __init__(self, command: list[str], variables: dict[str, str]) -> None:
         # It stays in this process group, so that the terminal and job control reach it.
         self._process = subprocess.Popen(command, env={**os.environ, **variables}, close_fds=False)
+        self._doomed: list[psutil.Process] = []
         catch(_FORWARDED, self._forward)
 
     def exit_code(self, within: float) -> int | None:
         """As a shell would report it, or None while it runs."""
         with suppress(subprocess.TimeoutExpired):
             code = self._process.wait(within)
+            # A script that is told to stop leaves its children running, and they would outlive the lease.
+            _end(self._doomed)
             return code if code >= 0 else 128 - code
         return None
 
     def stop(self) -> None:
+        _end(self._family())
+
+    def _family(self) -> list[psutil.Process]:
         with suppress(psutil.NoSuchProcess):
             leader = psutil.Process(self._process.pid)
-            running = [leader, *leader.children(recursive=True)]
-            for number in (signal.SIGTERM, signal.SIGKILL):
-                for process in running:
-                    with suppress(psutil.Error):
-                        process.send_signal(number)
-                _, running = psutil.wait_procs(running, STOP_PATIENCE)
+            return [leader, *leader.children(recursive=True)]
+        return []
 
     def _forward(self, number: int, _: object) -> None:
+        if number not in (signal.SIGUSR1, signal.SIGUSR2):
+            self._doomed += self._family()[1:]
         # The terminal has sent it to the command already, and to many a second Ctrl-C means "abort now".
         if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
             self._process.send_signal(number)
+
+
+def _end(processes: list[psutil.Process]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for process in processes:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        _, processes = psutil.wait_procs(processes, STOP_PATIENCE)
 
 
 def catch(numbers: Iterable[signal.Signals], handler: Callable[[int, object], None]) -> None:

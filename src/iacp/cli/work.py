@@ -73,10 +73,11 @@ def finish(
     id: int,
     status: Annotated[Outcome, typer.Option(help="How it ended.")] = "done",
     result: Annotated[str, typer.Option(help="For its creator, and whoever asks for it again.")] = "",
+    lease: Annotated[int | None, typer.Option(metavar="ID", help="Only if this is still its claim.")] = None,
 ) -> None:
     """End a task that you claimed, or cancel one."""
     with context.connect() as hub, printing_what_was_missed(hub):
-        say(f"Task {id} is {hub.tasks.finish(id=id, status=status, result=result).task.status}.")
+        say(f"Task {id} is {hub.tasks.finish(id=id, status=status, result=result, lease=lease).task.status}.")
 
 
 @tasks.command("list")

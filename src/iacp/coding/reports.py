@@ -42,7 +42,10 @@ def _of_a_command(
             # Half the time that is left, so that a slow git leaves some for the hub.
             reached = sweep.reached(timeout=(deadline - time.monotonic()) / 2)
             about_git = {**report, "moment": "git", "action": sweep.action}
-            yield from _by_checkout(session, about_git, (os.path.join(copy.root, path) for path in reached))
+            ages = git.last_commits(copy.root, timeout=(deadline - time.monotonic()) / 2) if reached else {}
+            ages = {os.path.join(copy.root, path): age for path, age in ages.items()}
+            for each in _by_checkout(session, about_git, (os.path.join(copy.root, path) for path in reached)):
+                yield {**each, "committed_ago": {path: ages[path] for path in each["paths"] if path in ages}}
     yield from _by_checkout(session, report, (path for command in commands for path in writes.written_by(command)))
 
 

@@ -149,6 +149,7 @@ class Report(Command):
     whole: bool = False
     mute: bool = False
     action: GitAction | None = None
+    committed_ago: Annotated[dict[Path, Annotated[float, Field(ge=0)]], Field(max_length=limits.RESOURCES)] = {}
     succeeds: Line | None = None
     budget: Budget = limits.DEFAULT_BUDGET
 
@@ -245,6 +246,7 @@ class FinishTask(Command):
     id: Id
     status: Outcome = "done"
     result: Result = ""
+    lease: Id | None = None
     receipt: Text | None = None
 
 

@@ -70,7 +70,8 @@ def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
 
 def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
     task = _known(world, command.id)
-    is_claimant = task.claimant == caller.id
+    # Two jobs may share an identity, and one that names its claim cannot finish the other's.
+    is_claimant = task.claimant == caller.id and command.lease in (None, task.claim)
     may_cancel = command.status == "cancelled" and (task.creator == caller.id or not caller.is_agent)
     if task.status == command.status and (is_claimant or may_cancel):
         return OneTask(task=task)
@@ -79,10 +80,10 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
         raise Refusal("claim_lost", detail, "Stop working on it. If it is ready, claim it and then finish it.")
     if is_claimant and caller.is_agent:
         _check_mail_is_read(world, caller)
-    if task.claim:
+    if task.claim and task.status == "claimed":
         endings.end(world, world.state.leases[task.claim], "released", command.status)
     delivery.retire(world, task.notice)
-    ended = task.but(status=command.status, result=command.result, finished_at=world.now, claim=None)
+    ended = task.but(status=command.status, result=command.result, finished_at=world.now)
     for reader in sorted({task.creator, task.claimant or caller.id} - {caller.id}):
         result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
         delivery.notify(world, reader, f"{caller.id} marked {_named(task)} as {ended.status}.{result}")
@@ -116,11 +117,16 @@ def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
 
 
 def task_ended(world: World, ended: TaskEntry) -> None:
-    for task in world.state.tasks_waiting_for[ended.id]:
+    waiting = world.state.tasks_waiting_for[ended.id]
+    reached = {task.id for task in waiting}
+    for task in waiting:
         if ended.status == "done":
             _stop_waiting(world, task, ended.id)
         else:
             _tell_of_failure(world, task, ended)
+            further = [each for each in world.state.tasks_waiting_for[task.id] if each.id not in reached]
+            reached.update(each.id for each in further)
+            waiting.extend(further)
 
 
 def agent_changed(world: World, agent: AgentEntry) -> None:
@@ -168,9 +174,8 @@ def _may_take(world: World, caller: Caller, task: TaskEntry) -> bool:
 def _next_ready(world: World, caller: Caller) -> TaskEntry | None:
     """The oldest that is assigned to the caller, else to nobody. An agent in a checkout keeps to its channels."""
     ready, agent = world.state.tasks_that_are["ready"], world.state.agents.get(caller.id)
-    names = {caller.id, agent.role or caller.id} if agent else {caller.id}
     channels = agent.channels if agent and agent.checkout else None
-    own = (task for task in ready if task.assignee in names)
+    own = (task for task in ready if _is_assigned_to(world, task, caller.id))
     open_to_all = (task for task in ready if not task.assignee and (channels is None or task.channel in channels))
     return next(own, None) or next(open_to_all, None)
 
@@ -206,7 +211,7 @@ def _tell_the_assignee(world: World, task: TaskEntry) -> TaskEntry:
 
 
 def _tell_of_failure(world: World, task: TaskEntry, failed: TaskEntry) -> None:
-    text = f"Your {_named(task)} will not become ready: it waits for {_named(failed)}, which ended as {failed.status}."
+    text = f"Your {_named(task)} will not become ready: it depends on {_named(failed)}, which ended as {failed.status}."
     delivery.notify(world, task.creator, f"{text} Cancel it, and create it again if it is still needed.")
 
 

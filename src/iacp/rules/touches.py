@@ -1,6 +1,6 @@
 """Who last edited each file. A turn's end frees the file, but its changes are at risk until they are merged."""
 
-from datetime import timedelta
+from math import inf
 
 from iacp.protocol.commands import GitAction
 from iacp.protocol.identity import host_of
@@ -12,7 +12,6 @@ from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
 MOST_TOUCHES = 2_000
-DATED_WITHIN = timedelta(hours=1)
 
 # What each command would do to another's changes, and the narrower one to use.
 _HARM: dict[GitAction, tuple[str, str]] = {
@@ -36,18 +35,17 @@ def resources_in(checkout: Checkout, paths: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def record(world: World, edit: LeaseEntry) -> list[str]:
+def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
     """Note an edit, and return the merge warnings that its agent has not had yet."""
     place, (resource,) = str(edit.place), edit.resources
     mine = world.state.touches.get(TouchEntry.key_for(place, resource))
     if mine is None or mine.agent != edit.holder:
         if world.state.touches_by.count(edit.holder) >= MOST_TOUCHES:
             forget(world, min(world.state.touches_by[edit.holder], key=lambda touch: touch.at))
-        mine = world.put(TouchEntry(place=place, resource=resource, agent=edit.holder, at=world.now))
-    elif world.now - mine.at > DATED_WITHIN:
-        mine = world.put(mine.but(at=world.now))
+        mine = TouchEntry(place=place, resource=resource, agent=edit.holder, at=world.now)
+    mine = world.put(mine.but(at=world.now))
     lines = []
-    for theirs in world.state.touches_of[fold(resource)]:
+    for theirs in world.state.touches_of[fold(resource)] if warns else ():
         if _is_anothers(world, theirs, mine.agent) and theirs.agent not in mine.warned:
             mine = world.put(mine.but(warned=[*mine.warned, theirs.agent]))
             world.put(theirs.but(warned=[*theirs.warned, mine.agent]))
@@ -56,14 +54,19 @@ def record(world: World, edit: LeaseEntry) -> list[str]:
     return lines
 
 
-def objections(world: World, agent: str, checkout: Checkout, action: GitAction, paths: list[str]) -> list[str]:
+def objections(
+    world: World, agent: str, checkout: Checkout, action: GitAction, paths: list[str], committed_ago: dict[str, float]
+) -> list[str]:
     """Why a git command must not run, given the uncommitted `paths` that it would reach. Empty if it may."""
     place = place_of(agent, checkout)
     at_risk: dict[str, list[str]] = {}
-    for resource in resources_in(checkout, paths):
-        touch = world.state.touches.get(TouchEntry.key_for(place, resource))
-        if touch and _is_anothers(world, touch, agent):
-            at_risk.setdefault(touch.agent, []).append(resource)
+    for path in paths:
+        for resource in resources_in(checkout, [path]):
+            touch = world.state.touches.get(TouchEntry.key_for(place, resource))
+            # If the file has been committed since, what is uncommitted now is someone else's doing.
+            is_uncommitted = touch and (world.now - touch.at).total_seconds() <= committed_ago.get(path, inf)
+            if touch and is_uncommitted and _is_anothers(world, touch, agent):
+                at_risk.setdefault(touch.agent, []).append(resource)
     lines = [
         f"{wording.who(world, other)} has uncommitted changes here: {wording.resources(world, files, agent)}."
         for other, files in at_risk.items()

@@ -82,7 +82,7 @@ def _objections_to_git(world: World, caller: Caller, checkout: Checkout, command
     if command.action is None:
         raise invalid("action", "the moment `git` needs one")
     if command.action != "commit":
-        return touches.objections(world, caller.id, checkout, command.action, command.paths)
+        return touches.objections(world, caller.id, checkout, command.action, command.paths, command.committed_ago)
     leased = edits.list_conflicts(world, caller, ListConflicts(checkout=checkout, paths=command.paths)).text
     advice = "The commit did not happen. Unstage those files with `git restore --staged`, or wait until they are free."
     return [leased, advice] if leased else []

@@ -17,8 +17,13 @@ def set_hooks(settings: Json, groups: dict[str, list[Json]]) -> None:
     had_hooks = bool(hooks)
     for event in dict.fromkeys([*hooks, *groups]):
         present, wanted = hooks.get(event, []), groups.get(event, [])
-        kept = [each for group in present if (each := group if group in wanted else _without_ours(group))]
-        kept += [group for group in wanted if group not in kept]
+        # An outdated group of ours is replaced where it stands, because Codex trusts hooks by their place.
+        missing = [group for group in wanted if group not in present]
+        kept = []
+        for group in present:
+            if remains := group if group in wanted else _without_ours(group) or (missing and missing.pop(0)):
+                kept.append(remains)
+        kept += missing
         if kept:
             hooks[event] = kept
         elif present:

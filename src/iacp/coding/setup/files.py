@@ -2,16 +2,17 @@
 
 import json
 import stat
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
+from iacp.coding.setup.server_table import with_server_table
 from iacp.coding.setup.splicing import spliced, without_comments
 from iacp.local import home
 from iacp.local.home import LocalError
+from iacp.protocol.mcp import SERVER_NAME
 
 _BOM = "\ufeff"
 
@@ -37,25 +38,32 @@ class SettingsFile:
 
     @contextmanager
     def editing(self) -> Iterator[dict[str, Any]]:
+        """The new text is made and read back here, so that nothing is saved unless it means what it should."""
         try:
             yield self.content
-        except (AttributeError, TypeError):
-            raise self._unreadable("its hooks, servers or permissions are not laid out as its client expects") from None
+            if self.has_changed:
+                self._text = self._rewritten()
+            if self._parse() != self.content:
+                raise ValueError
+        except (AttributeError, TypeError, ValueError):
+            raise self._unreadable("set-up cannot change it safely in the way that it is laid out") from None
 
     def save(self) -> None:
+        write(self.path, (self._start + self._text).encode())
+
+    def _rewritten(self) -> str:
         if self.path.suffix == ".toml":
-            text = tomlkit.dumps(self.content)
-        else:
-            text = spliced(self._text if self._text.strip() else "{}\n", self.content)
-        write(self.path, (self._start + text).encode())
+            return with_server_table(self._text, self.content.get("mcp_servers", {}).get(SERVER_NAME))
+        is_blank = not without_comments(self._text).strip()
+        return spliced(f"{self._text}\n{{}}\n".lstrip() if is_blank else self._text, self.content)
 
     def _parse(self) -> Any:
         if self.path.suffix == ".toml":
-            return tomlkit.parse(self._text)
+            return tomllib.loads(self._text)
         return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
 
     def _unreadable(self, why: str) -> LocalError:
-        return LocalError(f"Cannot read {self.path}: {why}. It was left as it is; mend it and run this again.")
+        return LocalError(f"Cannot use {self.path}: {why}. It was left as it is; mend it and run this again.")
 
 
 def write(path: Path, content: bytes) -> None:

@@ -48,7 +48,7 @@ def _one_change(text: str, bare: str, start: int, new: Any, unit: str, newline: 
         is_dropped = not is_kept or (isinstance(new, list) and len(new) < len(old))
         # Of two members with one key, the later one counts.
         if is_dropped or any(later.key == member.key for later in members[position + 1 :]):
-            return _without(text, bare, members, position)
+            return _without(text, bare, members, position, newline)
         return _one_change(text, bare, member.value_start, new[member.key], unit, newline)
     key, value = next(each for each in wanted if each[0] not in {member.key for member in members})
     label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(new, dict) else ""
@@ -74,11 +74,16 @@ def _members(bare: str, start: int, end: int) -> list[_Member]:
     return members
 
 
-def _without(text: str, bare: str, members: list[_Member], position: int) -> str:
+def _without(text: str, bare: str, members: list[_Member], position: int, newline: str) -> str:
     member = members[position]
     lead = len(text[: member.start].rstrip())
+    found = _STRING_OR_COMMENT.finditer(text, member.start, member.end)
+    if comments := "".join(f"{each[1]}{newline}" for each in found if each[1]):
+        # They are the user's, so they move out of the member before it goes.
+        bare_member = bare[member.start : member.end]
+        return text[: member.start] + comments + bare_member + text[member.end :]
     # The line break that ends a comment must stay, unless another follows.
-    if bare[lead - 1] == " " and "\n" not in text[member.end :].lstrip(" \t,")[:2]:
+    if bare[lead - 1] == " " and not text[member.end :].lstrip(" \t,").startswith(("\r", "\n")):
         lead = member.start
     if position + 1 < len(members):
         comma = bare.index(",", member.end)

@@ -2,10 +2,11 @@
 
 import os
 import subprocess
+import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from iacp.coding.shell.parsing import UNKNOWN, Command, split_options
+from iacp.coding.shell.parsing import UNKNOWN, Command, Matched, split_options
 
 # Each tests the two status letters of `git status --porcelain`.
 _CHANGES: dict[str, Callable[[str], bool]] = {
@@ -34,13 +35,19 @@ class Sweep(NamedTuple):
     def reached(self, timeout: float) -> list[str]:
         """Relative to the checkout's root. Git itself reads the pathspecs."""
         status = ["status", "--porcelain", "-z", "--no-renames", f"-u{'no' if self.changes == 'tracked' else 'all'}"]
-        command = ["git", "--no-optional-locks", "-C", self.folder, *status, "--", *self.pathspecs]
-        try:
-            output = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout).stdout
-        except (OSError, subprocess.TimeoutExpired):
-            return []
-        lines = output.decode(errors="replace").split("\0")[:-1]
+        lines = _git(self.folder, *status, "--", *self.pathspecs, timeout=timeout).split("\0")[:-1]
         return [line[3:] for line in lines if _CHANGES[self.changes](line[:2])]
+
+
+def last_commits(root: str, timeout: float) -> dict[str, float]:
+    """How many seconds ago each recently committed file was. By the author's date, which a rebase keeps."""
+    log = _git(root, "log", "--since=3.days", "-200", "--name-only", "--format=%x01%at", "-z", timeout=timeout)
+    ages: dict[str, float] = {}
+    for commit in log.split("\1")[1:]:
+        at, *paths = commit.split("\0")
+        for path in paths:
+            ages.setdefault(path.removeprefix("\n"), max(0, time.time() - int(at)))
+    return ages
 
 
 def sweeps_of(command: Command, branch: str | None) -> list[Sweep]:
@@ -64,9 +71,13 @@ def sweeps_of(command: Command, branch: str | None) -> list[Sweep]:
 def _classify(
     verb: str, options: set[str], operands: list[str], after_dashes: list[str] | None, folder: str, branch: str | None
 ) -> list[tuple[str, str, list[str]]]:
-    def exists(name: str) -> bool:
-        return "*" in name or os.path.exists(os.path.join(folder, name))
+    def is_a_revision(name: str) -> bool:
+        # A branch that is only on a remote is neither a revision yet, nor a path that git knows.
+        is_known = name == "-" or _git(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+        return bool(is_known) or not _git(folder, "ls-files", "--", name)
 
+    # Naming a file is a choice. Only a folder or a pattern sweeps.
+    wide = [name for name in operands if isinstance(name, Matched) or not os.path.isfile(os.path.join(folder, name))]
     match verb:
         case "stash" if after_dashes is not None or operands[:1] in ([], ["push"], ["save"]):
             named = after_dashes or (operands[1:] if operands[:1] == ["push"] else [])
@@ -74,9 +85,13 @@ def _classify(
             return [("stash", "all" if everything else "staged" if "--staged" in options else "tracked", named)]
         case "reset" if "--hard" in options:
             return [("reset", "tracked", [])]
-        case "checkout" if named := after_dashes or [name for name in operands if exists(name)]:
+        case "checkout" | "switch" if UNKNOWN in operands and not options:
+            return []
+        case "checkout" if named := after_dashes or (
+            operands[1:] if operands and is_a_revision(operands[0]) else operands
+        ):
             return [("restore", "tracked", named)]
-        case "checkout" | "switch" if options or operands not in ([], [branch]):
+        case "checkout" | "switch" if options - {"-q", "--quiet"} or operands not in ([], [branch]):
             return [("switch", "all", [])]
         case "restore" if options & {"-W", "--worktree"} or not options & {"-S", "--staged"}:
             return [("restore", "tracked", operands)]
@@ -84,13 +99,22 @@ def _classify(
             return [("clean", "untracked", operands or ["."])]
         case "add":
             changes = "tracked" if options & {"-u", "--update"} else "all"
-            # Naming a file is a choice. Only a folder or a pattern sweeps.
-            wide = [name for name in operands if not os.path.isfile(os.path.join(folder, name))]
             is_everything = not operands and options & {"-A", "--all", "-u", "--update"}
             sweep = [("add", changes, wide)] if wide or is_everything else []
             return [*sweep, ("commit", changes, operands)] if operands or is_everything else []
         case "commit" if options & {"-a", "--all"}:
             return [("commit_all", "tracked", []), ("commit", "tracked", [])]
         case "commit":
-            return [("commit", "tracked", operands) if operands else ("commit", "staged", [])]
+            sweep = [("commit_all", "tracked", wide)] if wide else []
+            return [*sweep, ("commit", "tracked", operands) if operands else ("commit", "staged", [])]
     return []
+
+
+def _git(folder: str, *arguments: str, timeout: float = 0.3) -> str:
+    """What it prints, or nothing if it fails or is slow."""
+    command = ["git", "--no-optional-locks", "-C", folder, *arguments]
+    try:
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout.decode(errors="replace")

@@ -21,6 +21,10 @@ _WRAPPERS = {"sudo", "env", "command", "exec", "nohup", "time"}
 _MOST_MATCHES = 1024
 
 
+class Matched(str):
+    """A word that a wildcard matched, and that nobody chose by name."""
+
+
 class Command(NamedTuple):
     """A redirection into a file is given as the command `> file`."""
 
@@ -55,6 +59,8 @@ def _run(words: list[str], here: list[str]) -> Iterator[Command]:
             here[0] = os.path.join(here[0], target)
         case ["cd" | "pushd" | "popd", *_]:
             here[0] = f"/{UNKNOWN}"
+        case ["timeout", _, *wrapped]:
+            yield from _run(wrapped, here)
         case ["sh" | "bash" | "zsh", "-c" | "-lc" | "-ec", script, *_]:
             yield from commands(script, here[0])
         case [program, *arguments]:
@@ -72,7 +78,8 @@ def _expand(node: Node, folder: str) -> list[str]:
     if {"'", '"', "\\"} & set(text) or UNKNOWN in folder:
         return [word]
     word = os.path.expanduser(word)
-    return sorted(islice(glob.iglob(word, root_dir=folder), _MOST_MATCHES)) or [word]
+    matches = sorted(islice(glob.iglob(word, root_dir=folder), _MOST_MATCHES))
+    return [word] if matches in ([], [word]) else [Matched(each) for each in matches]
 
 
 def _is_literal(node: Node) -> bool:

@@ -25,10 +25,13 @@ class Ruling(NamedTuple):
 
 def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Ruling:
     """Lease every file that one tool call edits, or none. Paths outside the checkout are not ours."""
-    free, denials, warnings = [], [], []
+    free, unleased, denials, warnings = [], [], [], []
     for asked, on_conflict in _drafts(world, caller, checkout, paths):
-        if on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
+        if on_conflict == "ignore":
+            unleased.append(asked)
+        elif on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
             warnings += _warn_once(world, asked, blocker)
+            unleased.append(asked)
         elif blockers := contest(world, asked) or (
             [] if grants.same_as(world, asked) else _first_in_line(world, asked)
         ):
@@ -47,6 +50,8 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         # A folder is removed or moved in one step, and there is nothing left to hold.
         if not asked.resources[0].endswith("/"):
             warnings += touches.record(world, _take(world, asked))
+    for asked in unleased:
+        touches.record(world, asked, warns=False)
     return Ruling(True, warnings[:5])
 
 
@@ -90,14 +95,12 @@ def release_all(world: World, agent: str) -> None:
 
 
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
-    """An edit lease for each file whose conflicts the policy does not ignore, with what it says of them."""
+    """An edit lease for each file with what the policy says of its conflicts."""
     place = touches.place_of(caller.id, checkout)
     for file in touches.resources_in(checkout, paths):
         terms = world.state.policy.terms(caller.standing, [file], edited=True)
-        if terms.edits != "ignore":
-            ttl = terms.allowed(limits.DEFAULT_TTL)
-            fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
-            yield grants.draft(world, caller.id, [file], ttl, **fields), terms.edits
+        fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
+        yield grants.draft(world, caller.id, [file], terms.allowed(limits.DEFAULT_TTL), **fields), terms.edits
 
 
 def _first_in_line(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
