@@ -22,7 +22,8 @@ TokenRole = Literal["admin", "person", "agent", "viewer"]
 class Record(BaseModel):
     """Unknown fields are ignored, so that a client can read a newer hub's answers."""
 
-    model_config = ConfigDict(frozen=True, defer_build=True)
+    # The hub sends every field, so the OpenAPI document calls none of them optional.
+    model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
 
 
 def _absolute(root: str) -> str:

@@ -1,18 +1,20 @@
 """The OpenAPI document, made from the table of operations."""
 
+import json
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
-from pydantic.json_schema import JsonSchemaMode, models_json_schema
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, JsonSchemaValue, models_json_schema
+from pydantic_core import core_schema
 
 from iacp import __version__
 from iacp.protocol.operations import OPERATIONS
-from iacp.protocol.records import Event
+from iacp.protocol.records import Event, Message
 
 
 class Problem(BaseModel):
-    """Why a request was refused. Some codes add members, such as `missed` or `candidates`."""
+    """Why a request was refused. The members after `next_step` come only with some codes."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -21,6 +23,26 @@ class Problem(BaseModel):
     code: str
     detail: str
     next_step: str
+    missed: list[Message] = []
+    receipt: str | None = None
+    responder: str | None = None
+    candidates: list[str] = []
+    cycle: list[str] = []
+
+
+class _ForGenerators(GenerateJsonSchema):
+    """Schemas from which a client's types come out right with no options."""
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        # Generators take a field with a `default` to be always there, and would make a caller send it.
+        described = super().default_schema(schema)
+        default = described.pop("default", None)
+        if self.mode == "validation" and default is not None:
+            described["description"] = f"Default: {json.dumps(default)}."
+        return described
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
 
 
 @cache
@@ -28,7 +50,9 @@ def document() -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Problem, "serialization"), (Event, "serialization")]
     for operation in OPERATIONS.values():
         models += [(operation.command, "validation"), (operation.answer, "serialization")]
-    references, schemas = models_json_schema(models, ref_template="#/components/schemas/{model}")
+    references, schemas = models_json_schema(
+        models, ref_template="#/components/schemas/{model}", schema_generator=_ForGenerators
+    )
 
     def responses(media_type: str, model: type[BaseModel]) -> dict[str, Any]:
         return {
@@ -48,7 +72,10 @@ def document() -> dict[str, Any]:
                 "description": operation.command.__doc__,
                 "x-roles": sorted(operation.roles),
                 "parameters": [agent] if operation.reads else [agent, key],
-                "requestBody": _content("application/json", references[operation.command, "validation"]),
+                "requestBody": {
+                    "required": True,
+                    **_content("application/json", references[operation.command, "validation"]),
+                },
                 "responses": responses("application/json", operation.answer),
             }
         }
