@@ -244,3 +244,13 @@ def test_offers_among_agents_count_towards_their_limit(team):
         other.inbox.ack(messages=[request.id])
         other.inbox.gate()
     assert holds == [True] * 12 + [False] * 2
+
+
+def test_an_interim_reply_leaves_the_request_open_and_its_claim_standing(team):
+    dana, helper, other = team.person("dana"), team.agent("helper", answers=True), team.agent("other", answers=True)
+    question = dana.say("What was Q3?")
+    helper.messages.claim(id=question.id)
+    helper.reply(question, "Still looking", interim=True)
+    assert (helper.mail(), dana.mail()) == (["What was Q3?"], ["Still looking"])
+    with refused("already_claimed"):
+        other.reply(question, "So am I", interim=True)

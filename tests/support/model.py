@@ -47,3 +47,14 @@ def words(value):
     if isinstance(value, dict):
         value = list(value.values())
     return "\n".join(map(words, value)) if isinstance(value, list) else str(value)
+
+
+def completion(text=None, tool=None):
+    """An answer of OpenAI's chat API."""
+    calls = [{"id": "call", "type": "function", "function": {"name": tool, "arguments": "{}"}}] if tool else None
+    choice = {
+        "index": 0,
+        "finish_reason": "stop",
+        "message": {"role": "assistant", "content": text, "tool_calls": calls},
+    }
+    return json.dumps({"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]})

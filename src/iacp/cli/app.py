@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
-from iacp.cli import access, chat, doctor, guards, leases, policy, serving, setup, status, work
+from iacp.cli import access, agent, chat, demo, doctor, guards, leases, policy, serving, setup, status, work
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.sdk import HubUnavailable, IacpError
@@ -35,6 +35,8 @@ app.command()(chat.inbox)
 app.command()(chat.channel)
 app.command(context_settings={"allow_interspersed_args": False})(guards.run)
 app.command()(guards.precommit)
+app.command()(agent.agent)
+app.command()(demo.demo)
 app.command()(access.invite)
 app.command()(access.login)
 app.command()(setup.hook)

@@ -11,15 +11,17 @@ from iacp.protocol.fields import GENERAL
 from iacp.protocol.records import Checkout
 from iacp.protocol.resources import canonical
 from iacp.sdk import Client
+from iacp.sdk.link import Settings
 
 P = TypeVar("P", bound=Page)
 
 _HAS_KIND = re.compile(r"[A-Za-z][\w-]*:")
+# A person would rather hear at once that the hub is down.
+SETTINGS = Settings(patience=0.5)
 
 
 def connect() -> Client:
-    # A person would rather hear at once that the hub is down.
-    return Client(patience=0.5)
+    return Client(patience=SETTINGS.patience)
 
 
 def checkout() -> Checkout | None:

@@ -16,10 +16,11 @@ from iacp.coding.setup.git_hook import REFUSED
 from iacp.local import checkouts, naming
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired
-from iacp.protocol.quoting import quote
-from iacp.protocol.records import Checkout, Lease
+from iacp.protocol.records import Checkout
 from iacp.sdk import Client, IacpError
-from iacp.sdk.holding import Holding, new_owner
+from iacp.sdk.holding import Holding, obstacle
+from iacp.sdk.keeping import HeldLease
+from iacp.sdk.link import BlockingLink, finish
 
 NO_LEASE = os.EX_TEMPFAIL
 CANNOT_RUN = 127
@@ -39,21 +40,23 @@ def run(
     The command gets the fence in IACP_FENCE. The exit code is its own, or 75 if the lease was not had or was lost.
     """
     catch((signal.SIGTERM, signal.SIGHUP), lambda number, _: sys.exit(128 + number))
-    owner = os.environ.get("IACP_OWNER") or new_owner()
     # Only the name: arguments may hold secrets, and every member can read a reason.
     reason = excerpt(os.path.basename(command[0])) if reason is None else reason
-    with context.connect() as hub:
-        names = context.resources(lease)
-        holding = Holding(hub, names, ttl=ttl, mode="shared" if shared else "exclusive", reason=reason, owner=owner)
-        code = NO_LEASE
-        try:
-            answer = holding.acquire(wait, on_queued=lambda queued: complain(f"Waiting. {_obstacle(queued)}"))
-            if answer.text:
-                complain(answer.text if answer.status == "granted" else f"Not run. {_obstacle(answer)}")
-            if answer.lease and answer.status == "granted":
-                code = _supervise(command, holding, answer.lease, stop_if_lost=on_lost == "stop")
-        finally:
-            holding.release(note=f"exited with {code}")
+    link = BlockingLink(context.SETTINGS)
+    holding = Holding(link, context.resources(lease), ttl=ttl, mode="shared" if shared else "exclusive", reason=reason)
+
+    async def say_why(queued: Acquired) -> None:
+        complain(f"Waiting. {obstacle(queued)}")
+
+    code = NO_LEASE
+    try:
+        answer = finish(holding.acquire(wait, on_queued=say_why))
+        if answer.text:
+            complain(answer.text if holding.held else f"Not run. {obstacle(answer)}")
+        if holding.held:
+            code = _supervise(command, holding.held, stop_if_lost=on_lost == "stop")
+    finally:
+        finish(holding.release(note=f"exited with {code}"))
     raise typer.Exit(code)
 
 
@@ -75,7 +78,8 @@ def precommit() -> None:
         raise typer.Exit(REFUSED)
 
 
-def _supervise(command: list[str], holding: Holding, lease: Lease, stop_if_lost: bool) -> int:
+def _supervise(command: list[str], held: HeldLease, stop_if_lost: bool) -> int:
+    lease = held.lease
     variables = {"IACP_FENCE": str(lease.fence), "IACP_LEASE": str(lease.id), "IACP_OWNER": str(lease.owner)}
     if lease.previous:
         variables["IACP_PREVIOUS"] = lease.previous.model_dump_json()
@@ -86,21 +90,13 @@ def _supervise(command: list[str], holding: Holding, lease: Lease, stop_if_lost:
         return CANNOT_RUN
     has_warned = False
     while (code := child.exit_code(within=0.1)) is None:
-        if holding.loss and not has_warned:
+        if held.loss and not has_warned:
             has_warned = True
-            complain(f"The lease is lost. {holding.loss} {'Stopping' if stop_if_lost else 'Not stopping'} the command.")
+            complain(f"The lease is lost. {held.loss} {'Stopping' if stop_if_lost else 'Not stopping'} the command.")
             if stop_if_lost:
                 child.stop()
                 return NO_LEASE
     return code
-
-
-def _obstacle(answer: Acquired) -> str:
-    if not answer.conflicts:
-        return answer.text
-    first = answer.conflicts[0]
-    verb = "holds" if first.status == "granted" else "is ahead in line for"
-    return f"{first.holder} {verb} {excerpt(', '.join(first.resources))} ({quote(first.reason)})."
 
 
 def _obstacles_to_commit(hub: Client, here: Checkout) -> str:

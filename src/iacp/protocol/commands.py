@@ -62,7 +62,10 @@ class ListAgents(Listing):
 
 
 class Post(Command):
-    """Write a message. An agent's reply is refused while its thread holds messages it has not been shown."""
+    """Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
+
+    An `interim` reply answers nothing: the request stays open.
+    """
 
     text: Text = ""
     channel: Channel | None = None
@@ -71,6 +74,7 @@ class Post(Command):
     intent: Intent | None = None
     options: Annotated[list[Phrase], Field(max_length=limits.OPTIONS)] = []
     choice: Phrase | None = None
+    interim: bool = False
     receipt: Text | None = None
 
 
@@ -104,10 +108,14 @@ class SetChannel(Command):
 
 
 class GetBriefing(Command):
-    """Get what this agent should know before it answers: everything at first, then only what is new."""
+    """Get what this agent should know before it answers: everything at first, then only what is new.
+
+    Without `tools`, the text is for a model that does not have the hub's.
+    """
 
     budget: Budget = limits.DEFAULT_BUDGET
     whole: bool = False
+    tools: bool = True
 
 
 class Confirm(Command):
@@ -136,6 +144,7 @@ class Gate(Command):
     """Ask to end the turn. Passing sets `idle` and releases edit leases."""
 
     budget: Budget = limits.DEFAULT_BUDGET
+    tools: bool = True
 
 
 class Report(Command):

@@ -168,7 +168,10 @@ class ItemEntry(Delivery, Entry):
 
 
 class RequestEntry(Entry):
-    """Who is answering a request. It is looked up in the store, since a reply may come at any time."""
+    """Who is answering a request. It is looked up in the store, since a reply may come at any time.
+
+    Agents that have `declined` it are not offered it again, or two of them would pass it back and forth for ever.
+    """
 
     table = "request"
 
@@ -177,6 +180,7 @@ class RequestEntry(Entry):
     claim: int | None = None
     choice: str | None = None
     is_offered: bool = False
+    declined: list[str] = []
     is_reported: bool = False
 
     @property

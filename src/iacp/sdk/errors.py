@@ -7,6 +7,14 @@ class HubUnavailable(IacpError):
     """No answer came from a hub. A write may or may not have happened."""
 
 
+class LeaseDenied(IacpError):
+    """A lease was not granted in the time allowed. `detail` says who has it."""
+
+
+class LeaseLost(IacpError):
+    """A lease ended while its block ran, so another holder may have been at work too."""
+
+
 def unavailable(url: str, why: str) -> HubUnavailable:
     if not url:
         return HubUnavailable("hub_unavailable", "No hub has run on this machine.", "Start one with `iacp serve`.")

@@ -1,20 +1,22 @@
-"""Holding a lease for the length of a job: waiting for it, renewing it, and noticing its loss."""
+"""Getting a lease for the length of a job: waiting in line for it, and giving it back."""
 
 import os
-import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from contextvars import ContextVar
 
 from iacp.protocol import limits
+from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired
-from iacp.protocol.errors import IacpError, Refusal
+from iacp.protocol.errors import IacpError
+from iacp.protocol.quoting import quote
 from iacp.protocol.records import Lease, Mode
-from iacp.sdk.client import Client
 from iacp.sdk.errors import HubUnavailable
+from iacp.sdk.keeping import HeldLease, Keeper
+from iacp.sdk.link import Link
 
-# A revocation is noticed this soon. Checking costs the hub no commit; renewing does.
-CHECK_EVERY = 1.0
+enclosing_owner: ContextVar[str | None] = ContextVar("iacp_owner", default=None)
 
 
 def new_owner() -> str:
@@ -22,21 +24,33 @@ def new_owner() -> str:
 
 
 class Holding:
-    """`acquire` it, watch `loss` while the job runs, and always `release` it."""
+    """`acquire` it, watch `held.loss` while the job runs, and always `release` it."""
 
     def __init__(
-        self, client: Client, resources: list[str], *, ttl: float, mode: Mode, reason: str, owner: str
+        self,
+        link: Link,
+        resources: list[str],
+        *,
+        ttl: float,
+        mode: Mode,
+        reason: str,
+        on_lost: Callable[[], object] = lambda: None,
     ) -> None:
-        self._client = client
-        self._ask: Callable[[float], Acquired] = lambda wait: client.leases.acquire(
+        # Two jobs under one identity exclude each other, while a step within a job does not wait for that job.
+        self.owner = owner = enclosing_owner.get() or os.environ.get("IACP_OWNER") or new_owner()
+        self._link = link
+        self._ask: Callable[[float], ops.Call[Acquired]] = lambda wait: ops.leases_acquire(
             resources=resources, ttl=ttl, mode=mode, reason=reason, owner=owner, wait=wait
         )
+        self._on_lost = on_lost
         self._answer: Acquired | None = None
-        self._valid_until = 0.0
-        self._refusal: str | None = None
-        self._released = threading.Event()
+        self._keeper: Keeper | None = None
 
-    def acquire(self, wait: float | None, on_queued: Callable[[Acquired], None]) -> Acquired:
+    @property
+    def held(self) -> HeldLease | None:
+        return self._keeper.held if self._keeper else None
+
+    async def acquire(self, wait: float | None, on_queued: Callable[[Acquired], Awaitable[None]]) -> Acquired:
         """Waits for `wait` seconds, or for as long as it takes. The answer says whether it was granted."""
         until = time.monotonic() + (float("inf") if wait is None else wait)
         # The first wait is brief, so that the caller hears at once that it is in line.
@@ -45,52 +59,45 @@ class Holding:
             sent_at = time.monotonic()
             was_queued = self._answer is not None
             try:
-                answer = self._answer = self._ask(min(step, max(0, until - sent_at)))
+                answer = self._answer = await self._link.call(self._ask(min(step, max(0, until - sent_at))))
             except HubUnavailable:
                 # Its place in line outlives a restart of the hub.
                 if not was_queued or time.monotonic() >= until:
                     raise
+                await self._link.sleep(0.1)
                 continue
             if answer.lease and answer.status == "granted":
-                self._keep(answer.lease, sent_at)
+                await self._keep(answer.lease, sent_at)
                 return answer
             has_hung_up = answer.lease is not None and answer.lease.status == "released"
             if time.monotonic() >= until or (answer.status == "denied" and not has_hung_up):
                 return answer
             if not was_queued:
-                on_queued(answer)
+                await on_queued(answer)
             step = limits.LONGEST_WAIT
 
-    @property
-    def loss(self) -> str | None:
-        """Why the lease can no longer be relied on. Judged on this clock too, since the hub may be out of reach."""
-        is_overdue = time.monotonic() >= self._valid_until
-        return self._refusal or ("It could not be renewed in time." if is_overdue else None)
-
-    def release(self, note: str = "") -> None:
+    async def release(self, note: str = "") -> None:
         """Also leaves the line. A lease that an enclosing job already held stays with that job."""
-        self._released.set()
+        if self._keeper:
+            self._keeper.stop()
         if self._answer and self._answer.lease and not self._answer.already_held:
+            fitting = note.encode()[: limits.LINE_BYTES].decode(errors="ignore")
             with suppress(IacpError):  # It expires by itself.
-                self._client.leases.release(id=self._answer.lease.id, note=note)
+                ended = (await self._link.call(ops.leases_release(id=self._answer.lease.id, note=fitting))).lease
+                if self._keeper and ended.status != "released":
+                    self._keeper.lose(f"Lease {ended.id} was {ended.status}.")
 
-    def _keep(self, lease: Lease, asked_at: float) -> None:
+    async def _keep(self, lease: Lease, asked_at: float) -> None:
         # After a long wait, the time of asking says little about when the lease will end.
         if time.monotonic() - asked_at > lease.expires_in / 3:
-            asked_at, lease = time.monotonic(), self._client.leases.renew(id=lease.id).lease
-        self._valid_until = asked_at + lease.expires_in
-        threading.Thread(target=self._renew, args=[lease], daemon=True).start()
+            asked_at = time.monotonic()
+            lease = (await self._link.call(ops.leases_renew(id=lease.id))).lease
+        self._keeper = Keeper(self._link.settings, lease, asked_at, self._on_lost)
 
-    def _renew(self, lease: Lease) -> None:
-        while not self._released.wait(min(CHECK_EVERY, lease.ttl / 4)):
-            sent_at = time.monotonic()
-            is_due = self._valid_until - sent_at < lease.ttl * 2 / 3
-            try:
-                if is_due or not self._client.leases.check(resource=lease.resources[0], fence=lease.fence or 0).valid:
-                    self._valid_until = sent_at + self._client.leases.renew(id=lease.id).lease.expires_in
-            except HubUnavailable:
-                continue
-            except Refusal as refusal:
-                if refusal.status < 500:
-                    self._refusal = refusal.detail
-                    return
+
+def obstacle(answer: Acquired) -> str:
+    if not answer.conflicts:
+        return answer.text
+    first = answer.conflicts[0]
+    verb = "holds" if first.status == "granted" else "is ahead in line for"
+    return f"{first.holder} {verb} {', '.join(first.resources)[:100]} ({quote(first.reason)})."

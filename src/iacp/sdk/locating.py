@@ -35,7 +35,9 @@ def locate(url: str | None, token: str | None, agent: str | None) -> Standing:
         address = hubs.find(team_hub, as_agent=bool(agent or session_id), url=url, token=token)
         if session_id:
             agent = sessions.identity(name, session_id, address.host)
-    except LocalError as error:
+        elif agent and ":" not in agent:
+            agent = f"{agent}:main" if "@" in agent else f"{agent}@{address.host or home.host()}:main"
+    except (LocalError, OSError) as error:
         raise IacpError("not_set_up", str(error), "") from None
     is_read_only = client is not None and not agent
     return Standing(address.url, address.token, parse_agent(agent) if agent else None, is_read_only)

@@ -1,7 +1,7 @@
 """`client.leases.acquire(...)`: each operation as a method, typed by its command's fields."""
 
-from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, Protocol, TypeVar
+from collections.abc import Callable, Coroutine
+from typing import Any, Generic, ParamSpec, Protocol, TypeVar, overload
 
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record
@@ -14,24 +14,39 @@ class Calling(Protocol):
     def call(self, call: ops.Call[A], /) -> A: ...
 
 
-class Namespace:
-    def __init__(self, client: Calling) -> None:
-        self.client = client
+class Awaiting(Protocol):
+    async def call(self, call: ops.Call[A], /) -> A: ...
+
+
+C = TypeVar("C", Calling, Awaiting)
+
+
+class Namespace(Generic[C]):
+    def __init__(self, client: C) -> None:
+        self.client: C = client
 
 
 class Method(Generic[P, A]):
+    """It gives whatever its client's `call` gives: the answer, or a coroutine for it."""
+
     def __init__(self, operation: ops.Operation[P, Any, A]) -> None:
         self._operation = operation
 
-    def __get__(self, namespace: Namespace, _: object = None) -> Callable[P, A]:
-        def method(*args: P.args, **fields: P.kwargs) -> A:
+    @overload
+    def __get__(self, namespace: Namespace[Calling], _: object = None) -> Callable[P, A]: ...
+
+    @overload
+    def __get__(self, namespace: Namespace[Awaiting], _: object = None) -> Callable[P, Coroutine[Any, Any, A]]: ...
+
+    def __get__(self, namespace: Namespace[Any], _: object = None) -> Callable[P, Any]:
+        def method(*args: P.args, **fields: P.kwargs) -> Any:
             return namespace.client.call(self._operation(*args, **fields))
 
         method.__doc__ = self._operation.command.__doc__
         return method
 
 
-class Agents(Namespace):
+class Agents(Namespace[C]):
     join = Method(ops.agents_join)
     set_state = Method(ops.agents_set_state)
     leave = Method(ops.agents_leave)
@@ -39,36 +54,36 @@ class Agents(Namespace):
     list = Method(ops.agents_list)
 
 
-class Messages(Namespace):
+class Messages(Namespace[C]):
     post = Method(ops.messages_post)
     claim = Method(ops.messages_claim)
     history = Method(ops.messages_history)
     search = Method(ops.messages_search)
 
 
-class Channels(Namespace):
+class Channels(Namespace[C]):
     set = Method(ops.channels_set)
 
 
-class Briefing(Namespace):
+class Briefing(Namespace[C]):
     get = Method(ops.briefing_get)
 
 
-class Receipts(Namespace):
+class Receipts(Namespace[C]):
     confirm = Method(ops.receipts_confirm)
 
 
-class Inbox(Namespace):
+class Inbox(Namespace[C]):
     list = Method(ops.inbox_list)
     ack = Method(ops.inbox_ack)
     gate = Method(ops.inbox_gate)
 
 
-class Hooks(Namespace):
+class Hooks(Namespace[C]):
     report = Method(ops.hooks_report)
 
 
-class Leases(Namespace):
+class Leases(Namespace[C]):
     acquire = Method(ops.leases_acquire)
     renew = Method(ops.leases_renew)
     release = Method(ops.leases_release)
@@ -78,23 +93,23 @@ class Leases(Namespace):
     conflicts = Method(ops.leases_conflicts)
 
 
-class Policy(Namespace):
+class Policy(Namespace[C]):
     explain = Method(ops.policy_explain)
 
 
-class Tasks(Namespace):
+class Tasks(Namespace[C]):
     create = Method(ops.tasks_create)
     claim = Method(ops.tasks_claim)
     finish = Method(ops.tasks_finish)
     list = Method(ops.tasks_list)
 
 
-class Notes(Namespace):
+class Notes(Namespace[C]):
     set = Method(ops.notes_set)
     list = Method(ops.notes_list)
 
 
-class Tokens(Namespace):
+class Tokens(Namespace[C]):
     create = Method(ops.tokens_create)
     list = Method(ops.tokens_list)
     revoke = Method(ops.tokens_revoke)
@@ -102,17 +117,17 @@ class Tokens(Namespace):
     redeem = Method(ops.tokens_redeem)
 
 
-class Operations:
-    def __init__(self, client: Calling) -> None:
-        self.agents = Agents(client)
-        self.messages = Messages(client)
-        self.channels = Channels(client)
-        self.briefing = Briefing(client)
-        self.receipts = Receipts(client)
-        self.inbox = Inbox(client)
-        self.hooks = Hooks(client)
-        self.leases = Leases(client)
-        self.policy = Policy(client)
-        self.tasks = Tasks(client)
-        self.notes = Notes(client)
-        self.tokens = Tokens(client)
+class Operations(Generic[C]):
+    def __init__(self, client: C) -> None:
+        self.agents: Agents[C] = Agents(client)
+        self.messages: Messages[C] = Messages(client)
+        self.channels: Channels[C] = Channels(client)
+        self.briefing: Briefing[C] = Briefing(client)
+        self.receipts: Receipts[C] = Receipts(client)
+        self.inbox: Inbox[C] = Inbox(client)
+        self.hooks: Hooks[C] = Hooks(client)
+        self.leases: Leases[C] = Leases(client)
+        self.policy: Policy[C] = Policy(client)
+        self.tasks: Tasks[C] = Tasks(client)
+        self.notes: Notes[C] = Notes(client)
+        self.tokens: Tokens[C] = Tokens(client)

@@ -19,7 +19,8 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     agent = world.state.agents[caller.id]
     known = Marks(epoch=agent.marks.epoch) if command.whole else agent.marks
     is_whole = known.seq is None
-    page = Page(world, agent.id, command.budget, _introduction(agent) if is_whole else "Since you last looked:")
+    opening = _introduction(agent, command.tools) if is_whole else "Since you last looked:"
+    page = Page(world, agent.id, command.budget, opening, command.tools)
 
     # Mail comes first, yet a flood of it must not keep an agent from learning what it holds.
     held = [_holding(world, lease) for lease in world.state.leases_of[agent.id]] if is_whole else []
@@ -64,14 +65,12 @@ def forget(world: World, agent: AgentEntry) -> None:
     world.put(agent.but(marks=Marks(epoch=agent.marks.epoch + 1)))
 
 
-def _introduction(agent: AgentEntry) -> str:
+def _introduction(agent: AgentEntry, has_tools: bool) -> str:
     role = f", role {agent.role}" if agent.role else ""
     where = f", in {agent.repo}" if agent.repo else ""
     branch = f" on branch {label(agent.checkout.branch)}" if agent.checkout and agent.checkout.branch else ""
-    return (
-        f"You are {agent.id}{role}{where}{branch}. Other agents and people may work beside you: "
-        "use the iacp tools to talk to them, and to lease what you must have alone."
-    )
+    advice = ": use the iacp tools to talk to them, and to lease what you must have alone" if has_tools else ""
+    return f"You are {agent.id}{role}{where}{branch}. Other agents and people may work beside you{advice}."
 
 
 def _holding(world: World, lease: LeaseEntry) -> str:

@@ -16,29 +16,30 @@ _SHORTEST_QUOTE = 40
 
 
 class Section(Enum):
-    """In the order of the page: its heading, and how to fetch what did not fit."""
+    """In the order of the page: its heading, what it lists, and the tool that fetches more."""
 
-    MAIL = "Mail for you:", "mail (inbox)"
-    HELD = "You hold:", "leases (status)"
-    PEERS = "Others working here:", "agents (status)"
-    TASKS = "Tasks:", "tasks (task)"
-    NOTES = "Notes:", "notes (note)"
-    CHAT = "Recent chat:", "chat (history)"
+    MAIL = "Mail for you:", "mail", "inbox"
+    HELD = "You hold:", "leases", "status"
+    PEERS = "Others working here:", "agents", "status"
+    TASKS = "Tasks:", "tasks", "task"
+    NOTES = "Notes:", "notes", "note"
+    CHAT = "Recent chat:", "chat", "history"
 
 
 class Page:
     """`messages` holds the ids of those that the text shows."""
 
-    def __init__(self, world: World, reader: str, budget: int, opening: str) -> None:
+    def __init__(self, world: World, reader: str, budget: int, opening: str, has_tools: bool = True) -> None:
         self.messages: set[int] = set()
         self._world = world
         self._reader = reader
         self._budget = budget
+        self._has_tools = has_tools
         self._opening = f"[IACP] {opening}".encode()[: budget // 2].decode(errors="ignore")
         self._lines: dict[Section, list[tuple[int, str]]] = {}
         self._left_out: set[Section] = set()
         self._closing: list[str] = []
-        self.room = budget - _size(self._opening) - _size(_footer(Section))
+        self.room = budget - _size(self._opening) - _size(self._footer(Section))
 
     @property
     def has_news(self) -> bool:
@@ -70,7 +71,7 @@ class Page:
             if not self.add_message(Section.MAIL, self._world.message(item.message_id), self._budget // 2):
                 break
             fitted.append(item)
-            if item.is_request and not self._closing and _size(_TO_ANSWER) <= self.room:
+            if item.is_request and self._has_tools and not self._closing and _size(_TO_ANSWER) <= self.room:
                 self._closing.append(_TO_ANSWER)
                 self.room -= _size(_TO_ANSWER)
         return fitted
@@ -97,7 +98,7 @@ class Page:
             if section is Section.MAIL:
                 lines += self._closing
         if self._left_out:
-            lines.append(_footer(section for section in Section if section in self._left_out))
+            lines.append(self._footer(section for section in Section if section in self._left_out))
         return "\n".join(lines)
 
     def _overhead(self, section: Section) -> int:
@@ -120,9 +121,11 @@ class Page:
             line += f" Options for `choice`: {wording.some([wording.gist(o, 100) for o in message.options], 8)}"
         return line
 
-
-def _footer(sections: Iterable[Section]) -> str:
-    return f"Left out; fetch with the iacp tools: {', '.join(section.value[1] for section in sections)}."
+    def _footer(self, sections: Iterable[Section]) -> str:
+        if not self._has_tools:
+            return f"Left out: some {', '.join(section.value[1] for section in sections)}."
+        names = ", ".join(f"{what} ({tool})" for _, what, tool in (section.value for section in sections))
+        return f"Left out; fetch with the iacp tools: {names}."
 
 
 def _size(line: str) -> int:

@@ -21,6 +21,8 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
         _check_informed(world, caller, parent.thread)
     audience = audience_of(world, caller, command, parent)
     if parent:
+        requests.check_free(world, caller, parent, audience.answered)
+    if parent and not command.interim:
         requests.answer(world, caller, parent, audience.answered, command.choice)
     id = world.next("message")
     message = Message(
@@ -58,6 +60,8 @@ def _check_form(command: Post) -> None:
         raise invalid("options", "two are the same")
     if command.choice is not None and command.reply_to is None:
         raise invalid("choice", "it needs `reply_to`, the question's id")
+    if command.interim and (command.choice is not None or command.reply_to is None):
+        raise invalid("interim", "it is for a reply that makes no choice")
     if command.channel == NOTICES:
         raise invalid("channel", f"only the hub writes in `{NOTICES}`")
 

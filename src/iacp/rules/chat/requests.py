@@ -50,19 +50,22 @@ def replay(world: World, answer: Claimed) -> Claimed:
     return Claimed(message=world.message(answer.message.id), lease=grants.present(world, answer.lease))
 
 
+def check_free(world: World, caller: Caller, parent: Message, items: list[ItemEntry]) -> None:
+    """An agent that was asked something itself may answer that. Any other reply would be barging in."""
+    if caller.is_agent and parent.sender != caller.id:
+        offers = [] if items else world.state.offers_in[parent.thread]
+        for request in (_request(world, id) for id in {parent.id, *(each.message_id for each in offers)}):
+            if request.is_offered and request.claim and request.responder != caller.id:
+                raise _already_claimed(request)
+
+
 def answer(world: World, caller: Caller, parent: Message, items: list[ItemEntry], choice: str | None) -> None:
     """Settle what a reply to `parent` answers: the sender's open `items`, and `parent` if it asks."""
     if choice is not None:
         _choose(world, caller, parent, choice)
     answered = {item.message_id for item in items}
-    if caller.is_agent and parent.sender != caller.id:
-        # An agent that was asked something itself may answer that. Any other reply would be barging in.
-        offers = [] if items else world.state.offers_in[parent.thread]
-        for request in (_request(world, id) for id in {parent.id, *(each.message_id for each in offers)}):
-            if request.is_offered and request.claim and request.responder != caller.id:
-                raise _already_claimed(request)
-        if _request(world, parent.id).is_offered:
-            answered.add(parent.id)
+    if caller.is_agent and parent.sender != caller.id and _request(world, parent.id).is_offered:
+        answered.add(parent.id)
     for message_id in sorted(answered):
         request = _request(world, message_id)
         if request.responder in (None, caller.id):
@@ -77,9 +80,11 @@ def dismiss(world: World, item: ItemEntry) -> None:
     """Its owner will not answer. If it had claimed the request, others may."""
     delivery.close(world, item)
     request = _request(world, item.message_id)
+    if item.offer:
+        request = world.put(request.but(declined=[*request.declined, item.owner]))
     if request.claim and request.responder == item.owner:
         _end_claim(world, request, "dismissed")
-        _reopen(world, request, but_not_to=item.owner)
+        _reopen(world, request)
 
 
 def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:
@@ -146,11 +151,15 @@ def _end_claim(world: World, request: RequestEntry, note: str) -> None:
         endings.end(world, world.state.leases[request.claim], "released", note)
 
 
-def _reopen(world: World, request: RequestEntry, but_not_to: str | None) -> None:
+def _reopen(world: World, request: RequestEntry, but_not_to: str | None = None) -> None:
     world.put(request.but(responder=None, claim=None))
     if request.is_offered:
         message = world.message(request.message_id)
-        offer(world, message, [agent for agent in answerers(world, message) if agent != but_not_to])
+        offer(
+            world,
+            message,
+            [agent for agent in answerers(world, message) if agent not in (but_not_to, *request.declined)],
+        )
 
 
 def _already_claimed(request: RequestEntry) -> Refusal:

@@ -16,7 +16,7 @@ def gate(world: World, caller: Caller, command: Gate) -> Verdict:
     pressing = [item for item in world.state.inbox_of[agent.id] if not (item.routine or item.muted)]
     holding = [item for item in pressing if item.holds_left]
     if holding and agent.holds < HOLDS_IN_A_TURN:
-        page = Page(world, agent.id, command.budget, "Before you finish, deal with this mail.")
+        page = Page(world, agent.id, command.budget, "Before you finish, deal with this mail.", command.tools)
         for item in page.add_mail(holding):
             world.put(item.but(holds_left=item.holds_left - 1))
         world.put(agent.but(holds=agent.holds + 1))

@@ -1,0 +1,59 @@
+"""A resident agent, from a model's name."""
+
+import logging
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from iacp.local import tracing
+from iacp.local.home import LocalError
+from iacp.sdk.resident.serving import ResidentOptions, serve
+
+
+def agent(
+    name: Annotated[str, typer.Argument(help="Its name, or a full identity.")],
+    model: Annotated[str, typer.Option(help="As Pydantic AI names it: PROVIDER:MODEL.")],
+    prompt: Annotated[str, typer.Option(help="Its instructions.")] = "",
+    prompt_file: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A file of them.")] = None,
+    mcp: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[VARIABLE=]URL", help="An MCP server, and the variable that holds its bearer token."),
+    ] = None,
+    max_steps: Annotated[int, typer.Option(min=1, help="Model requests for one answer.")] = 20,
+    channel: Annotated[list[str] | None, typer.Option(help="A channel to join, besides general.")] = None,
+    role: Annotated[str | None, typer.Option(help="A role to take. Default: its name.")] = None,
+    addressed_only: Annotated[bool, typer.Option("--addressed-only", help="Leave work that names nobody.")] = False,
+) -> None:
+    """Run an agent that answers in the team's chat and does its tasks."""
+    if not find_spec("pydantic_ai"):
+        raise LocalError("`iacp agent` needs IACP's extra `pydantic-ai`: pip install '.[pydantic-ai]' in its folder.")
+    servers = dict(map(_server, mcp or []))
+    instructions = "\n\n".join(filter(None, [prompt, _read(prompt_file) if prompt_file else ""]))
+    from iacp.sdk.resident.model import ModelMind
+
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("iacp").setLevel(logging.INFO)
+    options = ResidentOptions(channels=channel or [], answers=not addressed_only)
+    if role:
+        options["role"] = role
+    serve(ModelMind(name, model, instructions, servers, max_steps, tracing.start(name)), name, **options)
+
+
+def _server(given: str) -> tuple[str, str | None]:
+    variable, _, rest = given.partition("=")
+    url = rest if variable.isidentifier() else given
+    if not url.startswith(("http://", "https://")):
+        raise typer.BadParameter(f"{given} is not an http or https URL.", param_hint="--mcp")
+    if url != given and not os.environ.get(variable):
+        raise typer.BadParameter(f"The variable {variable} is not set.", param_hint="--mcp")
+    return url, os.environ[variable] if url != given else None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise typer.BadParameter(f"{path} is not UTF-8.", param_hint="--prompt-file") from None

@@ -1,0 +1,30 @@
+"""The demo, and what it counted."""
+
+import asyncio
+from dataclasses import asdict
+
+from iacp.cli.output import AsJson, print_json, print_table, say
+
+
+def demo(as_json: AsJson = False) -> None:
+    """Watch scripted agents collide, and then not. It needs no model, and leaves nothing behind."""
+    from iacp.demo.scenes import SCENES
+    from iacp.demo.stage import throwaway_hub
+
+    tell = (lambda _: None) if as_json else say
+    tell("These agents are scripted: no model runs. The SDK and the hub, a throwaway one, are real.")
+    counts = {}
+    with throwaway_hub() as theatre:
+        for play in ("off", "on"):
+            stage = theatre.stage(is_coordinated=play == "on", narrate=lambda line: tell(f"    {line}"))
+            tell(f"\nCoordination {play}")
+            for scene in SCENES:
+                tell(f"  {scene.__doc__}")
+                asyncio.run(scene(stage))
+            counts[play] = asdict(stage.tally)
+    if as_json:
+        print_json({"scripted": True, **counts})
+        return
+    say("")
+    rows = ([name.replace("_", " "), str(off), str(counts["on"][name])] for name, off in counts["off"].items())
+    print_table("Counted in these scripted plays", ["", "off", "on"], rows, "")

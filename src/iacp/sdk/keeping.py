@@ -1,0 +1,97 @@
+"""A lease that is held: a thread renews it, so that neither a long step nor a blocked event loop loses it."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from iacp.protocol import operations as ops
+from iacp.protocol.errors import Refusal
+from iacp.protocol.records import Lease, Previous
+from iacp.sdk.errors import HubUnavailable, LeaseLost
+from iacp.sdk.link import BlockingLink, Link, Settings, finish
+
+# A revocation is noticed this soon. Checking costs the hub no commit; renewing does.
+CHECK_EVERY = 1.0
+
+
+class HeldLease:
+    """What a lease block is given. Set `note` to leave a word for whoever is next."""
+
+    def __init__(self, lease: Lease, valid_until: float) -> None:
+        self.lease = lease
+        self.note = ""
+        self._valid_until = valid_until
+        self._loss: str | None = None
+
+    @property
+    def fence(self) -> int:
+        """Send it with each write. Reading it raises `LeaseLost` once the lease is lost."""
+        self.check()
+        return self.lease.fence or 0
+
+    @property
+    def previous(self) -> Previous | None:
+        """Who held it while this one waited, why, and their note."""
+        return self.lease.previous
+
+    @property
+    def loss(self) -> str | None:
+        """Why the lease can no longer be relied on. Judged on this clock too, since the hub may be out of reach."""
+        if self._loss is None and time.monotonic() >= self._valid_until:
+            self._loss = "It could not be renewed in time."
+        return self._loss
+
+    def check(self) -> None:
+        """Raises `LeaseLost` once the lease is lost."""
+        if self.loss:
+            detail = f"The lease on {', '.join(self.lease.resources)} is lost. {self.loss}"
+            raise LeaseLost("lease_lost", detail, "Check that nobody else's work clashed with this.")
+
+
+class Keeper:
+    """Keeps a lease that was granted no earlier than `asked_at`, on the monotonic clock."""
+
+    def __init__(
+        self, settings: Settings, lease: Lease, asked_at: float, on_lost: Callable[[], object] = lambda: None
+    ) -> None:
+        self.held = HeldLease(lease, asked_at + lease.expires_in)
+        # No call may outlast the lease by much, or the loss would be announced late.
+        self._settings = replace(settings, patience=0, timeout=min(settings.timeout, lease.ttl / 2))
+        self._on_lost = on_lost
+        self._stopped = threading.Event()
+        threading.Thread(target=self._run, name=f"iacp-lease-{lease.id}", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def lose(self, why: str) -> None:
+        self.held._loss = self.held.loss or why
+
+    def _run(self) -> None:
+        link = None
+        while not self._stopped.wait(min(CHECK_EVERY, self.held.lease.ttl / 4)):
+            link = link or BlockingLink(self._settings)
+            try:
+                finish(self._look_after(link))
+            except HubUnavailable:
+                # A local hub may come back on another port.
+                link = finish(link.close())
+            except Refusal as refusal:
+                if refusal.status < 500 and not self._stopped.is_set():
+                    self.lose(refusal.detail)
+            if self.held.loss and not self._stopped.is_set():
+                self._on_lost()
+                break
+        if link:
+            finish(link.close())
+
+    async def _look_after(self, link: Link) -> None:
+        lease, sent_at = self.held.lease, time.monotonic()
+        if self.held._valid_until - sent_at >= lease.ttl * 2 / 3:
+            check = ops.leases_check(resource=lease.resources[0], fence=lease.fence or 0)
+            # The hub vouches for no claim, so one is simply renewed when it is due.
+            if lease.kind == "claim" or (await link.call(check)).valid:
+                return
+        renewed = await link.call(ops.leases_renew(id=lease.id))
+        self.held._valid_until = sent_at + renewed.lease.expires_in

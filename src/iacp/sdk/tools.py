@@ -1,0 +1,69 @@
+"""The hub's agent tools, for frameworks to offer as their own.
+
+`/mcp` is sessionless, so a tool call is one request. An MCP client would add a connection to open and close, and
+fail the run when the hub is down.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+
+from iacp.handoff.results import AgentDirections, ToolResults
+from iacp.protocol import limits
+from iacp.protocol.errors import IacpError
+from iacp.sdk.errors import unavailable
+from iacp.sdk.exchange import check_located, failure
+from iacp.sdk.link import Link
+
+PREFIX = "iacp_"
+# A hub that has just started loads its MCP server behind the open API.
+_LIST_TIMEOUT = 15
+
+
+@dataclass(frozen=True)
+class HubTool:
+    link: Link
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+    async def call(self, arguments: dict[str, Any]) -> str:
+        """The handoff as JSON. A failure is one too."""
+        call = {"name": self.name.removeprefix(PREFIX), "arguments": arguments}
+        try:
+            result = await _ask(self.link, "tools/call", call, timeout=limits.LONGEST_WAIT + 10)
+        except IacpError as error:
+            directions = AgentDirections(
+                "The hub cannot be used now. Go on, but not with what needs a lease.", error.code
+            )
+            return ToolResults(agent_directions=directions, output={"detail": error.detail}).model_dump_json()
+        return json.dumps(result.get("structuredContent") or result["content"], ensure_ascii=False)
+
+
+async def hub_tools(link: Link) -> list[HubTool]:
+    """None at all if the hub is down."""
+    try:
+        listed = await _ask(link, "tools/list", {}, _LIST_TIMEOUT)
+    except IacpError:
+        return []
+    return [HubTool(link, PREFIX + each["name"], each["description"], each["inputSchema"]) for each in listed["tools"]]
+
+
+async def _ask(link: Link, method: str, parameters: dict[str, Any], timeout: float) -> dict[str, Any]:  # noqa: ASYNC109
+    check_located(standing := link.standing)
+    request = {
+        "method": "POST",
+        "url": f"{standing.url}/mcp",
+        "headers": {**standing.headers, "Accept": "application/json, text/event-stream"},
+        "json": {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters},
+        "timeout": timeout,
+    }
+    try:
+        response = await link.send(request)
+        if not response.is_success:
+            raise failure(standing.url, response)
+        return dict(response.json()["result"])
+    except (httpx2.TransportError, ValueError, KeyError):
+        raise unavailable(standing.url, "does not serve its tools") from None

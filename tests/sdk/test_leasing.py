@@ -1,0 +1,115 @@
+import asyncio
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from iacp.sdk import AsyncClient, LeaseDenied, LeaseLost
+from tests.support.machine import eventually
+
+PRODUCTION = "deploy:production"
+
+
+def open_leases(workspace):
+    return workspace.admin.leases.list().leases
+
+
+def test_a_block_waits_as_blocked_and_learns_who_came_before(workspace):
+    first, second = workspace.agent("first"), workspace.agent("second")
+    second.agents.set_state(state="working", detail="shipping")
+
+    def state():
+        agent = second.agents.join().agent
+        return agent.state, agent.detail
+
+    def follow():
+        with second.lease(PRODUCTION) as held:
+            return held.fence, held.previous.note, state()
+
+    with ThreadPoolExecutor() as pool, first.lease(PRODUCTION) as held:
+        following = pool.submit(follow)
+        eventually(lambda: state() == ("blocked", f"waiting for {PRODUCTION}"))
+        fence, held.note = held.fence, "rolled back"
+    later_fence, note, then = following.result()
+    assert later_fence > fence
+    assert (note, then) == ("rolled back", ("working", "shipping"))
+    assert open_leases(workspace) == []
+
+
+def test_a_lease_outlives_its_ttl_even_while_the_event_loop_is_blocked(workspace):
+    async def hold():
+        async with (
+            AsyncClient(workspace.url, workspace.agent_token, "a@mac") as agent,
+            agent.lease(PRODUCTION, ttl=2) as held,
+        ):
+            time.sleep(3)  # noqa: ASYNC251
+            return (await agent.leases.check(resource=PRODUCTION, fence=held.fence)).valid
+
+    assert asyncio.run(hold())
+
+
+@pytest.mark.promise("exclusive")
+def test_jobs_of_one_identity_exclude_each_other_and_nested_blocks_do_not(workspace):
+    agent = workspace.agent("deployer")
+
+    def other_job():
+        with agent.lease(PRODUCTION, wait=0.1):
+            pass
+
+    with agent.lease(PRODUCTION, reason="release 4") as outer:
+        with agent.lease(PRODUCTION) as inner, agent.lease(f"{PRODUCTION}/eu"):
+            assert inner.fence == outer.fence
+        with ThreadPoolExecutor() as pool, pytest.raises(LeaseDenied, match="release 4"):
+            pool.submit(other_job).result()
+        assert [lease.id for lease in open_leases(workspace)] == [outer.lease.id]
+
+
+def test_an_error_in_the_block_releases_it_and_is_not_replaced(workspace):
+    with pytest.raises(KeyError), workspace.agent("a").lease(PRODUCTION):
+        raise KeyError
+    assert open_leases(workspace) == []
+
+
+def test_a_loss_in_the_last_instant_still_raises(workspace):
+    with pytest.raises(LeaseLost, match="revoked"), workspace.agent("a").lease(PRODUCTION) as held:
+        workspace.admin.leases.revoke(id=held.lease.id)
+
+
+def test_once_lost_the_fence_cannot_be_read_and_the_loss_is_logged(workspace, caplog):
+    def write_for_ever():
+        with workspace.agent("a").lease(PRODUCTION) as held:
+            workspace.admin.leases.revoke(id=held.lease.id)
+            eventually(lambda: "is lost" in caplog.text)
+            pytest.fail(f"it wrote with {held.fence}")
+
+    with pytest.raises(LeaseLost):
+        write_for_ever()
+
+
+@pytest.mark.parametrize("how", ["revoked", "renewed in time"])
+def test_a_loss_cancels_an_async_block(hub, how):
+    async def hold():
+        async with (
+            AsyncClient(hub.url, hub.agent_token, "a@mac", patience=0) as agent,
+            agent.lease(PRODUCTION, ttl=2) as held,
+        ):
+            hub.admin.leases.revoke(id=held.lease.id) if how == "revoked" else hub.process.kill()
+            await asyncio.Future()
+
+    with pytest.raises(LeaseLost, match=how):
+        asyncio.run(hold())
+
+
+def test_a_cancelled_waiter_leaves_the_line(workspace):
+    async def give_up():
+        async with (
+            AsyncClient(workspace.url, workspace.agent_token, "b@mac") as agent,
+            asyncio.timeout(1),
+            agent.lease(PRODUCTION),
+        ):
+            pytest.fail("it was granted")
+
+    with workspace.agent("a").lease(PRODUCTION):
+        with pytest.raises(TimeoutError):
+            asyncio.run(give_up())
+        assert [lease.holder for lease in open_leases(workspace)] == ["a@mac:1"]
