@@ -8,7 +8,7 @@ from itertools import islice
 import pytest
 
 from iacp.protocol.operations import OPERATIONS
-from iacp.sdk import AsyncClient, Client, HubUnavailable, Refusal
+from iacp.sdk import AsyncClient, Client, HubUnavailable, IacpError, Refusal
 from tests.support.machine import PROJECT
 
 
@@ -103,3 +103,15 @@ def test_a_type_checker_knows_each_methods_fields_and_answer(machine):
     assert "Literal['granted']" in report
     assert 'int"' in report
     assert 'Unexpected keyword argument "valeu"' in report
+
+
+@pytest.mark.parametrize(
+    ("url", "token", "cause"), [("127.0.0.1:1", "a", "not an http"), ("http://127.0.0.1:1", "a…", "character")]
+)
+def test_a_malformed_address_or_token_is_not_taken_for_an_outage(url, token, cause):
+    with pytest.raises(IacpError, match=cause):
+        Client(url, token)
+
+
+def test_a_token_read_from_a_file_may_end_in_a_newline(workspace):
+    assert Client(workspace.url, f"{workspace.token}\n").agents.list().agents == []

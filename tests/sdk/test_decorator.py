@@ -110,3 +110,15 @@ def test_a_method_keeps_its_other_arguments_and_an_inner_run_does_not_end_the_tu
             return style, self.outline("Outline.", points=5), state_of(workspace)
 
     assert Reporter().write("terse", prompt="Write.") == ("terse", (True, 5), "working")
+
+
+def test_an_async_object_runs_under_its_leases_and_a_hidden_coroutine_is_refused(workspace):
+    hooks = coordinated("reporter@mac", url=workspace.url, token=workspace.agent_token, leases=["report:weekly"])
+
+    class Reporter:
+        async def __call__(self, prompt):
+            return [lease.resources for lease in workspace.admin.leases.list().leases]
+
+    assert asyncio.run(hooks(Reporter())("Write.")) == [["report:weekly"]]
+    with pytest.raises(TypeError, match="async def"):
+        hooks(lambda prompt: Reporter()(prompt))("Write.")

@@ -1,10 +1,11 @@
 import asyncio
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from iacp.sdk import AsyncClient, LeaseDenied, LeaseLost
+from iacp.sdk import AsyncClient, LeaseDenied, LeaseLost, Refusal
 from tests.support.machine import eventually
 
 PRODUCTION = "deploy:production"
@@ -113,3 +114,36 @@ def test_a_cancelled_waiter_leaves_the_line(workspace):
         with pytest.raises(TimeoutError):
             asyncio.run(give_up())
         assert [lease.holder for lease in open_leases(workspace)] == ["a@mac:1"]
+
+
+@pytest.mark.promise("exclusive")
+def test_tasks_side_by_side_in_a_block_exclude_each_other_and_share_what_it_holds(workspace):
+    async def step(agent):
+        async with agent.lease("db:orders") as held, agent.lease(PRODUCTION) as shared:
+            return held.fence, shared.fence
+
+    async def job():
+        async with AsyncClient(workspace.url, workspace.agent_token, "a@mac") as agent, agent.lease(PRODUCTION) as held:
+            return held.fence, await asyncio.gather(step(agent), step(agent), step(agent))
+
+    fence, steps = asyncio.run(job())
+    assert len({own for own, _ in steps}) == 3
+    assert {shared for _, shared in steps} == {fence}
+
+
+def test_nested_blocks_that_would_deadlock_are_refused(workspace):
+    first, second = workspace.agent("first"), workspace.agent("second")
+    second.leases.acquire(resources=["db:orders"])
+    with first.lease(PRODUCTION):
+        second.leases.acquire(resources=[PRODUCTION], queue=True)
+        with pytest.raises(Refusal) as caught, first.lease("db:orders", wait=1):
+            pass
+    assert caught.value.code == "deadlock"
+
+
+def test_a_lease_is_renewed_after_the_program_has_changed_its_folder(workspace, tmp_path):
+    with workspace.agent("a").lease(PRODUCTION, ttl=2) as held:
+        (build := tmp_path / "build").mkdir()
+        os.chdir(build)
+        build.rmdir()
+        eventually(lambda: open_leases(workspace)[0].expires_at > held.lease.expires_at)

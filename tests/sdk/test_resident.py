@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -84,7 +86,8 @@ def test_what_one_fails_at_or_declines_goes_to_another(workspace):
             eventually(lambda: all("4.2M" in replies_to(workspace, each) for each in questions))
 
 
-def test_a_reply_that_the_function_posts_itself_is_not_doubled(workspace):
+@pytest.mark.parametrize("intent", ["request", "inform"])
+def test_a_reply_that_the_function_posts_itself_is_not_doubled(workspace, intent):
     def answer(prompt):
         client = Client(workspace.url, workspace.agent_token, "analyst@mac")
         receipt = client.messages.history(thread=prompt.message.thread).receipt
@@ -92,7 +95,7 @@ def test_a_reply_that_the_function_posts_itself_is_not_doubled(workspace):
         return "I have answered."
 
     with resident(workspace, "analyst", answer):
-        question = ask(workspace, "What was Q3?")
+        question = ask(workspace, "What was Q3?", to=["analyst"], intent=intent)
         eventually(lambda: replies_to(workspace, question) and is_at_rest(workspace))
     assert replies_to(workspace, question) == ["4.2M"]
 
@@ -170,3 +173,45 @@ def test_a_hundred_questions_get_one_answer_each_through_kills_and_restarts(mach
             hub.crash_and_restart()
     eventually(lambda: is_at_rest(hub), patience=120)
     assert [replies_to(hub, each) for each in questions] == [[f"re: {each.text}"] for each in questions]
+
+
+@pytest.mark.promise("kept")
+@pytest.mark.parametrize("intent", ["request", "inform"])
+def test_its_reply_to_a_threads_first_message_leaves_a_later_request_its_own_answer(workspace, intent):
+    later = []
+
+    def answer(prompt):
+        if not later:
+            later.append(ask(workspace, "And Q4?", reply_to=prompt.message.id, to=["analyst"]))
+        return f"re: {prompt.message.text}"
+
+    with resident(workspace, "analyst", answer):
+        first = ask(workspace, "Q3", to=["analyst"], intent=intent)
+        eventually(lambda: replies_to(workspace, first) and is_at_rest(workspace))
+    assert [replies_to(workspace, each) for each in (first, *later)] == [["re: Q3"], ["re: And Q4?"]]
+
+
+def test_a_stop_iteration_is_an_error_like_any_other(workspace):
+    with resident(workspace, "analyst", lambda prompt: next(iter([]))):
+        question = ask(workspace, "What was Q3?")
+        assert "could not answer" in eventually(lambda: replies_to(workspace, question))[0]
+
+
+def test_a_signal_stops_it_while_its_function_hangs_and_the_mail_stays(machine, hub):
+    hang = "lambda prompt: print(flush=True) or threading.Event().wait()"
+    process = machine.start(sys.executable, "-c", f"import threading, iacp.sdk; iacp.sdk.serve({hang}, 'helper')")
+    eventually(lambda: is_listening(hub, "helper"))
+    question = ask(hub, "@helper are you there?")
+    process.stdout.readline()
+    (helper,) = hub.admin.agents.list().agents
+    process.terminate()
+    assert process.wait(30) == 0
+    assert [item.message_id for item in hub.admin.inbox.list(owner=helper.id).items] == [question.id]
+
+
+def test_started_before_its_hub_it_says_so_and_waits(machine):
+    script = "import iacp.sdk; iacp.sdk.serve(str, 'helper')"
+    process = machine.start(sys.executable, "-c", script, stderr=subprocess.STDOUT)
+    assert process.stdout.readline() == "No hub has run on this machine. Waiting for it.\n"
+    hub = machine.serve()
+    eventually(lambda: is_listening(hub, "helper"))

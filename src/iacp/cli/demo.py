@@ -1,6 +1,7 @@
 """The demo, and what it counted."""
 
 import asyncio
+import signal
 from dataclasses import asdict
 
 from iacp.cli.output import AsJson, print_json, print_table, say
@@ -14,6 +15,8 @@ def demo(as_json: AsJson = False) -> None:
     tell = (lambda _: None) if as_json else say
     tell("These agents are scripted: no model runs. The SDK and the hub, a throwaway one, are real.")
     counts = {}
+    # Or a SIGTERM would leave the hub running.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with throwaway_hub() as theatre:
         for play in ("off", "on"):
             stage = theatre.stage(is_coordinated=play == "on", narrate=lambda line: tell(f"    {line}"))

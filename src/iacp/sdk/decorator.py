@@ -7,6 +7,7 @@ from typing import Any, TypeVar, Unpack, cast
 
 from iacp.protocol.quoting import quote
 from iacp.sdk.link import AsyncLink, BlockingLink, finish
+from iacp.sdk.options import check_names
 from iacp.sdk.turns import TurnOptions, take_turn
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,11 +23,12 @@ def coordinated(agent: str, **options: Unpack[TurnOptions]) -> Callable[[F], F]:
     """
     if not isinstance(agent, str):
         raise TypeError('coordinated needs the agent\'s name, as in @coordinated("reporter")')
+    check_names(options, TurnOptions)
 
     def decorate(function: F) -> F:
         signature = inspect.signature(function)
         name = _prompt_parameter(function, signature)
-        is_async = inspect.iscoroutinefunction(function)
+        is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
 
         @wraps(function)
         async def run(*args: Any, **keywords: Any) -> Any:
@@ -38,6 +40,9 @@ def coordinated(agent: str, **options: Unpack[TurnOptions]) -> Callable[[F], F]:
             async def ask(text: str) -> Any:
                 bound.arguments[name] = text
                 answer = function(*bound.args, **bound.kwargs)
+                if inspect.iscoroutine(answer) and not is_async:
+                    answer.close()
+                    raise TypeError("it returned a coroutine, which would run after the hooks; make it `async def`")
                 return await answer if is_async else answer
 
             return await _converse(AsyncLink if is_async else BlockingLink, agent, options, prompt, ask)

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from contextvars import ContextVar
 
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
@@ -15,8 +14,6 @@ from iacp.protocol.records import Lease, Mode
 from iacp.sdk.errors import HubUnavailable
 from iacp.sdk.keeping import HeldLease, Keeper
 from iacp.sdk.link import Link
-
-enclosing_owner: ContextVar[str | None] = ContextVar("iacp_owner", default=None)
 
 
 def new_owner() -> str:
@@ -34,10 +31,11 @@ class Holding:
         ttl: float,
         mode: Mode,
         reason: str,
+        owner: str | None = None,
         on_lost: Callable[[], object] = lambda: None,
     ) -> None:
         # Two jobs under one identity exclude each other, while a step within a job does not wait for that job.
-        self.owner = owner = enclosing_owner.get() or os.environ.get("IACP_OWNER") or new_owner()
+        owner = owner or os.environ.get("IACP_OWNER") or new_owner()
         self._link = link
         self._ask: Callable[[float], ops.Call[Acquired]] = lambda wait: ops.leases_acquire(
             resources=resources, ttl=ttl, mode=mode, reason=reason, owner=owner, wait=wait

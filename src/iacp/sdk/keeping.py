@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from iacp.protocol import operations as ops
-from iacp.protocol.errors import Refusal
+from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Lease, Previous
-from iacp.sdk.errors import HubUnavailable, LeaseLost
+from iacp.sdk.errors import LeaseLost
 from iacp.sdk.link import BlockingLink, Link, Settings, finish
 
 # A revocation is noticed this soon. Checking costs the hub no commit; renewing does.
@@ -71,15 +71,15 @@ class Keeper:
     def _run(self) -> None:
         link = None
         while not self._stopped.wait(min(CHECK_EVERY, self.held.lease.ttl / 4)):
-            link = link or BlockingLink(self._settings)
             try:
+                link = link or BlockingLink(self._settings)
                 finish(self._look_after(link))
-            except HubUnavailable:
-                # A local hub may come back on another port.
-                link = finish(link.close())
             except Refusal as refusal:
                 if refusal.status < 500 and not self._stopped.is_set():
                     self.lose(refusal.detail)
+            except IacpError:
+                # A local hub may come back on another port.
+                link = finish(link.close()) if link else None
             if self.held.loss and not self._stopped.is_set():
                 self._on_lost()
                 break

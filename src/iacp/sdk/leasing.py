@@ -11,9 +11,11 @@ from iacp.protocol.answers import Acquired
 from iacp.protocol.errors import IacpError
 from iacp.protocol.records import Mode
 from iacp.sdk.errors import LeaseDenied
-from iacp.sdk.holding import Holding, enclosing_owner, obstacle
+from iacp.sdk.holding import Holding, obstacle
 from iacp.sdk.keeping import HeldLease
 from iacp.sdk.link import AsyncLink, Link
+from iacp.sdk.nesting import inside, owner_for
+from iacp.sdk.options import check_names
 
 log = logging.getLogger("iacp")
 
@@ -31,25 +33,25 @@ class LeaseTerms(TypedDict, total=False):
 
 @asynccontextmanager
 async def leased(link: Link, resources: list[str], **terms: Unpack[LeaseTerms]) -> AsyncIterator[HeldLease]:
+    check_names(terms, LeaseTerms)
     interruption = _Interruption(link)
 
     def on_lost() -> None:
         log.error("The lease on %s is lost.", ", ".join(resources))
         interruption.request()
 
-    ttl, mode = terms.get("ttl", DEFAULT_TTL), terms.get("mode", "exclusive")
-    holding = Holding(link, resources, ttl=ttl, mode=mode, reason=terms.get("reason", ""), on_lost=on_lost)
-    outside = enclosing_owner.get()
-    try:
-        held = await _acquire(link, holding, terms.get("wait"))
-        enclosing_owner.set(holding.owner)
-        async with interruption.scope():
-            yield held
-        # Judged before the release, whose own delay is no loss.
-        held.check()
-    finally:
-        enclosing_owner.set(outside)
-        await holding.release(holding.held.note if holding.held else "")
+    ttl, mode, reason = terms.get("ttl", DEFAULT_TTL), terms.get("mode", "exclusive"), terms.get("reason", "")
+    async with owner_for(link, resources) as owner:
+        holding = Holding(link, resources, ttl=ttl, mode=mode, reason=reason, owner=owner, on_lost=on_lost)
+        try:
+            held = await _acquire(link, holding, terms.get("wait"))
+            with inside(held.lease):
+                async with interruption.scope():
+                    yield held
+            # Judged before the release, whose own delay is no loss.
+            held.check()
+        finally:
+            await holding.release(holding.held.note if holding.held else "")
     held.check()
 
 

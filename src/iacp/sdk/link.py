@@ -10,7 +10,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import httpx2
@@ -46,12 +46,14 @@ class Settings:
     agent: str | None = None
     timeout: float = 10
     patience: float = 5
+    folder: str | None = None
 
 
 class Link(ABC):
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
-        self.standing = locate(settings.url, settings.token, settings.agent)
+        self.standing = locate(settings.url, settings.token, settings.agent, settings.folder)
+        # Retries and renewals must find the same hub, wherever the program has gone since.
+        self.settings = replace(settings, folder=self.standing.folder)
 
     @abstractmethod
     async def send(self, request: dict[str, Any]) -> httpx2.Response: ...
@@ -101,7 +103,7 @@ class Link(ABC):
             raise cause from None
         await self.sleep(pause)
         # A local hub may come back on another port.
-        self.standing = locate(self.settings.url, self.settings.token, self.settings.agent)
+        self.standing = locate(self.settings.url, self.settings.token, self.settings.agent, self.settings.folder)
 
     @property
     def _http_options(self) -> dict[str, Any]:

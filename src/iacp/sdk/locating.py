@@ -16,21 +16,23 @@ class Standing:
     url: str
     token: str = field(repr=False)
     agent: str | None
-    is_read_only: bool = False
+    folder: str
+    is_read_only: bool
 
     @property
     def headers(self) -> dict[str, str]:
         return {"Authorization": f"Bearer {self.token}", **({"IACP-Agent": self.agent} if self.agent else {})}
 
 
-def locate(url: str | None, token: str | None, agent: str | None) -> Standing:
-    """What is given wins over the environment, and that over what set-up recorded for this repository."""
+def locate(url: str | None, token: str | None, agent: str | None, folder: str | None) -> Standing:
+    """What is given wins over the environment, and that over what set-up recorded for the folder's repository."""
     # Whoever brings a token says who they are. Otherwise a command that an agent runs must not be its owner's.
     client = None if agent or token or os.environ.get("IACP_TOKEN") else sessions.enclosing()
     agent = agent or (None if token else os.environ.get("IACP_AGENT"))
     name, session_id = client or ("", None)
     try:
-        enabled = checkouts.enabled_around(os.getcwd())
+        folder = folder or os.getcwd()
+        enabled = checkouts.enabled_around(folder)
         team_hub = enabled[1].get("hub") if enabled else home.read(home.MACHINE_FILE).get("hub")
         address = hubs.find(team_hub, as_agent=bool(agent or session_id), url=url, token=token)
         if session_id:
@@ -39,5 +41,11 @@ def locate(url: str | None, token: str | None, agent: str | None) -> Standing:
             agent = f"{agent}:main" if "@" in agent else f"{agent}@{address.host or home.host()}:main"
     except (LocalError, OSError) as error:
         raise IacpError("not_set_up", str(error), "") from None
+    # HTTP would fail on either in a way that looks like a hub that is down.
+    if address.url and not address.url.lower().startswith(("http://", "https://")):
+        raise IacpError("not_set_up", f"The hub's address, {address.url}, is not an http or https URL.", "")
+    token = address.token.strip()
+    if not (token.isascii() and token.isprintable()):
+        raise IacpError("not_set_up", "The token has a character that no token has.", "Copy it again.")
     is_read_only = client is not None and not agent
-    return Standing(address.url, address.token, parse_agent(agent) if agent else None, is_read_only)
+    return Standing(address.url, token, parse_agent(agent) if agent else None, folder, is_read_only)

@@ -13,6 +13,7 @@ from agents import Agent, FunctionTool, RunConfig, Runner, RunResult, TResponseI
 from agents.run_config import CallModelData, ModelInputData
 
 from iacp.sdk.link import AsyncLink
+from iacp.sdk.options import check_names
 from iacp.sdk.tools import HubTool, hub_tools
 from iacp.sdk.turns import Turn, TurnOptions, take_turn
 
@@ -25,6 +26,7 @@ class CoordinatedRunner:
     """The five hooks around each run, and the hub's tools unless `tools` is false."""
 
     def __init__(self, agent: str, *, tools: bool = True, **options: Unpack[TurnOptions]) -> None:
+        check_names(options, TurnOptions)
         self._agent = agent
         self._has_tools = tools
         self._options = options

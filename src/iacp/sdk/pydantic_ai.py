@@ -12,6 +12,7 @@ from pydantic_ai.toolsets import DynamicToolset
 from pydantic_graph import End
 
 from iacp.sdk.link import AsyncLink
+from iacp.sdk.options import check_names
 from iacp.sdk.tools import HubTool, hub_tools
 from iacp.sdk.turns import Turn, TurnOptions, take_turn
 
@@ -27,6 +28,7 @@ class Coordinated(AbstractCapability[Any]):
     """The five hooks around each run, and the hub's tools unless `tools` is false."""
 
     def __init__(self, agent: str, *, tools: bool = True, **options: Unpack[TurnOptions]) -> None:
+        check_names(options, TurnOptions)
         self._agent = agent
         self._has_tools = tools
         self._options = options

@@ -14,6 +14,7 @@ from iacp.protocol.records import Record
 from iacp.sdk.errors import HubUnavailable
 from iacp.sdk.leasing import leased
 from iacp.sdk.link import AsyncLink, BlockingLink, Link, Settings
+from iacp.sdk.options import listed
 
 log = logging.getLogger("iacp")
 
@@ -97,7 +98,7 @@ async def take_turn(
     async with AsyncExitStack() as stack:
         stack.push_async_callback(link.close)
         await stack.enter_async_context(_at_work(turn, options))
-        if leases := _listed(options.get("leases", [])):
+        if leases := listed(options.get("leases", [])):
             patient = link_type(Settings(options.get("url"), options.get("token"), agent))
             stack.push_async_callback(patient.close)
             await stack.enter_async_context(leased(patient, leases, reason=detail, wait=options.get("wait")))
@@ -114,7 +115,7 @@ async def _at_work(turn: Turn, options: TurnOptions) -> AsyncIterator[None]:
         _running[identity] += 1
     try:
         if "role" in options or "channels" in options:
-            await turn.tell(ops.agents_join(role=options.get("role"), channels=_listed(options.get("channels", []))))
+            await turn.tell(ops.agents_join(role=options.get("role"), channels=listed(options.get("channels", []))))
         await turn.tell(ops.agents_set_state(state="working", detail=options.get("detail", "")))
         yield
     finally:
@@ -122,7 +123,3 @@ async def _at_work(turn: Turn, options: TurnOptions) -> AsyncIterator[None]:
             _running[identity] -= 1
         if not _running[identity]:
             await turn.tell(ops.agents_set_state(state="idle"))
-
-
-def _listed(names: Sequence[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)

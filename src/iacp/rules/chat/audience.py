@@ -60,6 +60,9 @@ def _add_replied_to(world: World, caller: Caller, command: Post, parent: Message
         for item in world.state.inbox_of[caller.id]
         if item.is_request and parent.id in (item.message_id, item.thread)
     ]
+    # An agent can reply to each request in turn, and the later ones would be lost unanswered.
+    if caller.is_agent and (asked := [item for item in audience.answered if item.message_id == parent.id]):
+        audience.answered = asked
     senders = [item.sender for item in audience.answered]
     if caller.is_agent:
         senders.append(parent.sender)

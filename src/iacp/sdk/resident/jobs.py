@@ -71,19 +71,21 @@ class Worker:
 
     async def _reply(self, item: Item) -> None:
         message, draft = item.message, None
-        for _ in range(MOST_RETHINKS):
+        is_request = message.intent == "request"
+        for rethinks in range(MOST_RETHINKS):
             thread, receipts = await self._thread(message)
             draft = await self._think(prompts.to_answer(await self._briefing(), message, thread, draft))
-            if not await self._is_open(item):
+            # Even a refused reply's receipt closes mail that asks nothing.
+            if (is_request or not rethinks) and not await self._is_open(item):
                 return  # The function has answered by itself, or another agent has while this one was paused.
             if draft in ("", NO_REPLY):
                 await self.link.call(ops.inbox_ack(messages=[message.id]))
                 return
             await self._claim(item)
             choice = draft if draft in message.options else None
-            if await self._post(
-                message, _cut(draft, limits.TEXT_BYTES), receipts, f"reply-{message.id}", choice=choice
-            ):
+            text = _cut(draft, limits.TEXT_BYTES)
+            # A remark is no answer, and must not close the requests further down its thread.
+            if await self._post(message, text, receipts, f"reply-{message.id}", choice, interim=not is_request):
                 return
         raise Refusal("stale_context", f"Thread #{message.thread} changes faster than it can be answered.", "")
 
@@ -122,8 +124,6 @@ class Worker:
         return (await self.link.call(ops.messages_claim(id=item.message_id, ttl=self.claim_ttl))).lease
 
     async def _is_open(self, item: Item) -> bool:
-        if item.message.intent != "request":
-            return True
         found = await self.link.call(ops.inbox_list(after=item.id - 1, limit=1))
         return [each.id for each in found.items] == [item.id]
 

@@ -7,7 +7,10 @@ import signal
 import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import Future
 from contextlib import aclosing, suppress
+from contextvars import copy_context
+from dataclasses import replace
 from functools import partial
 from typing import TypedDict, Unpack
 
@@ -17,7 +20,8 @@ from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import HUB, short_forms
 from iacp.protocol.records import Agent, Event, Item, Task
 from iacp.sdk.errors import HubUnavailable
-from iacp.sdk.link import AsyncLink, Settings
+from iacp.sdk.link import AsyncLink, Settings, finish
+from iacp.sdk.options import check_names, listed
 from iacp.sdk.resident.jobs import ThinkingFailed, Worker
 from iacp.sdk.resident.prompts import Prompt
 
@@ -67,20 +71,40 @@ def run_until_signal(serving: Awaitable[None]) -> None:
 
 async def serve_async(function: Function, agent: str, **options: Unpack[ResidentOptions]) -> None:
     """`serve`, as a coroutine that runs until it is cancelled."""
-
-    async def think(prompt: Prompt) -> str | None:
-        answer = await asyncio.to_thread(function, prompt)
-        return await answer if inspect.isawaitable(answer) else answer
-
-    settings = Settings(options.get("url"), options.get("token"), agent, patience=PATIENCE)
-    link = AsyncLink(settings)
+    check_names(options, ResidentOptions)
+    link = AsyncLink(Settings(options.get("url"), options.get("token"), agent, patience=0))
     try:
-        await _Resident(Worker(link, think, options.get("claim_ttl", 30)), options).live()
+        try:
+            await link.call(ops.agents_list(limit=1))
+        except HubUnavailable as error:
+            log.warning("%s Waiting for it.", error.detail)
+        link.settings = replace(link.settings, patience=PATIENCE)
+        await _Resident(Worker(link, partial(_think, function), options.get("claim_ttl", 30)), options).live()
     finally:
-        link.settings = Settings(settings.url, settings.token, agent, timeout=2, patience=0)
+        link.settings = replace(link.settings, timeout=2, patience=0)
         with suppress(IacpError):
             await link.call(ops.agents_leave())
         await link.close()
+
+
+async def _think(function: Function, prompt: Prompt) -> str | None:
+    """On a daemon thread, since a pool's would keep the process from stopping until the function returned."""
+    outcome: Future[str | Awaitable[str | None] | None] = Future()
+    outcome.set_running_or_notify_cancel()
+
+    # As a coroutine, because no future can carry a StopIteration, and this makes one a RuntimeError.
+    async def call() -> str | Awaitable[str | None] | None:
+        return function(prompt)
+
+    def run() -> None:
+        try:
+            outcome.set_result(finish(call()))
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    answer = await asyncio.wrap_future(outcome)
+    return await answer if inspect.isawaitable(answer) else answer
 
 
 class _Resident:
@@ -121,9 +145,8 @@ class _Resident:
 
     async def _join(self) -> Agent:
         options = self._options
-        channels = options.get("channels", [])
-        listed = [channels] if isinstance(channels, str) else list(channels)
-        join = partial(ops.agents_join, channels=listed, answers=options.get("answers", True))
+        channels = listed(options.get("channels", []))
+        join = partial(ops.agents_join, channels=channels, answers=options.get("answers", True))
         name = short_forms(str(self._link.standing.agent))[0]
         try:
             return (await self._link.call(join(role=options.get("role", name)))).agent
