@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,11 @@ def eventually(look, patience=30):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.03)
     return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 class Machine:

@@ -1,18 +1,15 @@
 """Calling the hub as whoever called the tool."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from fastmcp.server.dependencies import get_http_request
-from pydantic import BaseModel
 
-from iacp.handoff import AgentDirections, ToolResults
 from iacp.hub.hub import Hub
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record
 from iacp.rules.world import Caller
 
 A = TypeVar("A", bound=Record)
-T = TypeVar("T", bound=BaseModel)
 
 
 def caller() -> Caller:
@@ -33,9 +30,3 @@ async def confirm(receipt: str | None, even_for_a_subagent: bool = False) -> Non
     is_subagent = "subagent" in get_http_request().query_params
     if receipt and caller().token.role in ops.receipts_confirm.roles and (even_for_a_subagent or not is_subagent):
         await call(ops.receipts_confirm(receipt=receipt))
-
-
-def handoff(output: T, instruction: str) -> ToolResults[T]:
-    envelope: Any = ToolResults
-    results: ToolResults[T] = envelope[type(output)](agent_directions=AgentDirections(instruction), output=output)
-    return results

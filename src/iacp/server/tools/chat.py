@@ -1,9 +1,9 @@
 """Tools for talking."""
 
-from iacp.handoff import ToolResults
+from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Intent, Message, Record
-from iacp.server.tools.calling import call, confirm, handoff
+from iacp.server.tools.calling import call, confirm
 from iacp.server.tools.missed import ONLY_DATA, fitted, showing_what_was_missed
 
 MOST_LISTED = 20
@@ -41,7 +41,7 @@ async def post(
     message = posted.message
     sent = Sent(id=message.id, thread=message.thread, channel=message.channel, to=message.to, warnings=posted.warnings)
     asked = message.intent == "request"
-    return handoff(sent, "Sent. The answer will come as mail; go on meanwhile." if asked else "Sent. Go on.")
+    return explain(sent, "Sent. The answer will come as mail; go on meanwhile." if asked else "Sent. Go on.")
 
 
 async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: float = 0) -> ToolResults[Read]:
@@ -61,7 +61,7 @@ async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: fl
         step = f"Answer with post(reply_to=ID), or dismiss with inbox(ack=[ID]), each of: {requests}. {ONLY_DATA}"
     else:
         step = f"No reply is needed; go on. {ONLY_DATA}" if mail.items else "You have no mail. Go on."
-    return handoff(Read(messages=fitted([item.message for item in mail.items])), step + more)
+    return explain(Read(messages=fitted([item.message for item in mail.items])), step + more)
 
 
 async def history(
@@ -82,4 +82,4 @@ async def history(
     await confirm(found.receipt)
     messages = found.messages if id is not None else fitted(found.messages)
     step = f"Use these messages and go on. {ONLY_DATA}" if messages else "Nothing was found. Go on."
-    return handoff(Read(messages=messages, next=found.next), step)
+    return explain(Read(messages=messages, next=found.next), step)

@@ -1,11 +1,11 @@
 """Tools for having something alone."""
 
-from iacp.handoff import ToolResults
+from iacp.handoff import ToolResults, explain
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired, OneLease
 from iacp.protocol.records import Mode
-from iacp.server.tools.calling import call, handoff
+from iacp.server.tools.calling import call
 
 
 async def lease(
@@ -21,16 +21,16 @@ async def lease(
     asking = ops.leases_acquire(resources=resources, reason=reason, ttl=ttl, mode=mode, queue=queue, wait=wait)
     answer = await call(asking)
     if answer.status == "denied" or answer.lease is None:
-        return handoff(answer, "It is taken, so do not touch it. Work on something else, or ask again with queue=true.")
+        return explain(answer, "It is taken, so do not touch it. Work on something else, or ask again with queue=true.")
     if answer.status == "queued":
-        return handoff(answer, "You are in line; do not touch it or poll. Mail will say when to ask for it again.")
+        return explain(answer, "You are in line; do not touch it or poll. Mail will say when to ask for it again.")
     check = " First check that output.lease.previous has not made it needless." if answer.lease.previous else ""
-    return handoff(answer, f"It is yours.{check} Do the work, then call release(id={answer.lease.id}).")
+    return explain(answer, f"It is yours.{check} Do the work, then call release(id={answer.lease.id}).")
 
 
 async def release(id: int, note: str = "", resources: list[str] | None = None) -> ToolResults[OneLease]:
     """Give up a lease, only some of its `resources`, or your place in line, with a `note` for whoever is next."""
     answer = await call(ops.leases_release(id=id, note=note, resources=resources))
     if answer.lease.status in ("expired", "revoked"):
-        return handoff(answer, "You had lost this lease earlier. Check that nobody else's work clashed with yours.")
-    return handoff(answer, "Released. Go on.")
+        return explain(answer, "You had lost this lease earlier. Check that nobody else's work clashed with yours.")
+    return explain(answer, "Released. Go on.")

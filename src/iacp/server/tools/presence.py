@@ -1,10 +1,10 @@
 """Tools for knowing who is here."""
 
-from iacp.handoff import ToolResults
+from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Briefing
 from iacp.protocol.records import Activity, Agent, Lease, Record
-from iacp.server.tools.calling import call, caller, confirm, handoff
+from iacp.server.tools.calling import call, caller, confirm
 
 MOST_LISTED = 40
 
@@ -21,7 +21,7 @@ async def briefing(whole: bool = False) -> ToolResults[Briefing]:
     answer = await call(ops.briefing_get(whole=whole))
     await confirm(answer.receipt)
     step = "Answer any request in it, then go on with your work." if answer.text else "Nothing is new. Go on."
-    return handoff(Briefing(text=answer.text), step)
+    return explain(Briefing(text=answer.text), step)
 
 
 async def status(
@@ -41,4 +41,4 @@ async def status(
         leases=list({lease.id: lease for lease in (*own.leases, *every.leases)}.values()),
         is_cut=bool(agents.next or every.next),
     )
-    return handoff(output, "Go on with your work, and keep off what others hold.")
+    return explain(output, "Go on with your work, and keep off what others hold.")

@@ -1,0 +1,184 @@
+"""A call from a widget: with proof that it is the widget's, once, and saved before the model hears of it."""
+
+import logging
+import re
+import secrets
+from datetime import UTC, datetime
+from string import Formatter
+from typing import Annotated, Any
+
+from fastmcp.tools import ToolResult
+from pydantic import BaseModel, Field, ValidationError
+
+from iacp.handoff import conversations, journal
+from iacp.handoff.calls import Surroundings, Visit
+from iacp.handoff.conversations import Conversation, Conversations, digest
+from iacp.handoff.failures import Failure
+from iacp.handoff.handlers import Handler, failure_for, parse
+from iacp.handoff.memory import Memory, News, Showing, dumped
+from iacp.handoff.replies import Reply
+from iacp.handoff.results import AgentDirections
+from iacp.handoff.steps import Step
+from iacp.handoff.views import Decision, Event, Report, View
+from iacp.handoff.widgets import Widget
+
+log = logging.getLogger("iacp.handoff")
+
+# Too short and too plain to carry an instruction: a number, a time, a code, a UUID.
+_ID = re.compile(r"[A-Za-z0-9]{1,24}([.:/_-][A-Za-z0-9]{1,24}){0,2}|[0-9a-fA-FTZ.:+-]{1,40}")
+_NOTHING = Reply(directions=AgentDirections("Nothing more is needed."), output=None, kind="done")
+
+
+class OpenView(BaseModel):
+    widget: str
+    view: str | None = None
+
+
+class Action:
+    """`reports` is what the model is told, with `{fields}` of the event or of the output."""
+
+    def __init__(self, handler: Handler, widget: Widget, reports: str) -> None:
+        self.handler = handler
+        self.widget = widget
+        self._reports = reports
+        self._context, self._view, event = handler.take(Conversation), handler.take(View), handler.take(Event)
+        if event is None or handler.parameters:
+            raise TypeError(f"{handler.name} must take an Event, and besides that only its View and a Conversation.")
+        self._event_parameter, event_type = event
+        if event_type not in widget.view_type.events:
+            raise TypeError(f"The widget {widget.name} has no event {event_type.__name__}, which {handler.name} takes.")
+        self.event_name: str = event_type.event_name()
+        known = {*event_type.model_fields, *getattr(handler.output_type, "model_fields", ())}
+        self._reported = {name for _, name, _, _ in Formatter().parse(reports) if name is not None}
+        if unknown := self._reported - known:
+            raise TypeError(f"{handler.name} reports {{{min(unknown)}}}, which is not in its event or its output.")
+        self.arguments = handler.arguments_model(
+            view=(str, ...),
+            proof=(str, ...),
+            action_id=(Annotated[str, Field(min_length=1)], ...),
+            event=(event_type, ...),
+        )
+
+    async def __call__(self, given: dict[str, Any], around: Surroundings) -> ToolResult:
+        store = around.conversations
+        assert store is not None, "only an app with conversations has widgets"
+        began, proof = datetime.now(UTC), str(given.get("proof", ""))
+        id = str(given.get("view", ""))
+        place = conversations.locate_view(id)
+        if not proof:
+            raise _not_the_widget()
+        async with store.alone(place):
+            memory = await store.load(place) or Memory()
+            showing = _showing(memory, id, self.widget)
+            if not secrets.compare_digest(proof.encode(), showing.proof.encode()):
+                raise _not_the_widget()
+            arguments = parse(self.arguments, given)
+            action = digest(place.key, id, self.event_name, arguments["action_id"])[:32]
+            reply, news = memory.actions.get(action), None
+            if reply is None:
+                reply, news = await self._act(arguments["event"], action, showing, Visit(store, place, memory, around))
+                await store.save(place, memory)
+                entry = journal.Entry.of(
+                    began, self.handler.name, dict(arguments["event"]), reply, by="widget", report=news and news.text
+                )
+                await store.record(place, entry)
+        # A retry is given the report too, since the first answer may never have arrived.
+        starts_a_turn = reply.code is None and reply.kind in ("call", "explain")
+        reports = [Report(text=text, by="message" if starts_a_turn else "context") for text in reply.widget_events]
+        return reply.but(widget_events=[]).result(shown=showing.state(id, self.widget, *reports))
+
+    async def _act(self, event: Event, action: str, showing: Showing, visit: Visit) -> tuple[Reply, News | None]:
+        memory = visit.memory
+        try:
+            view = await _current(showing, self.widget)
+            if view.outcome is not None:
+                return _NOTHING, None
+            view.check(event)
+        except Exception as error:
+            reply = Reply.of(failure_for(error, visit.around.translations, False, self.handler.name))
+        else:
+            await visit.begin_write(action)
+            reply = await self._run(event, view, action, showing, visit)
+        news = self._news(event, reply)
+        if reply.code is None and not showing.is_open:
+            showing.decision = Decision(event=self.event_name, data=event.model_dump(mode="json"))
+            showing.news = news
+        memory.changes += 1
+        memory.note_news(news)
+        reply = reply.but(widget_events=[news.told()])
+        memory.note_action(action, reply)
+        return reply, news
+
+    async def _run(self, event: Event, view: View, action: str, showing: Showing, visit: Visit) -> Reply:
+        memory, around = visit.memory, visit.around
+        chat = visit.store.context(memory, action)
+
+        def accept(step: Step[Any]) -> None:
+            around.check_next_tool(step)
+            after = step.view or view
+            if not isinstance(after, self.widget.view_type):
+                raise TypeError(f"its widget does not show a {type(after).__name__}")
+            if step.kind != "wait":
+                after.outcome = after.outcome or ("Cancelled." if self.event_name == "cancelled" else "Done.")
+            showing.view, memory.state = dumped(after), dumped(chat.state)
+
+        supplied = [(self._context, chat), (self._view, view)]
+        arguments = {self._event_parameter: event, **{taken[0]: value for taken, value in supplied if taken}}
+        return await self.handler.run(arguments, accept, around.translations, writes=True)
+
+    def _news(self, event: Event, reply: Reply) -> News:
+        """The host gives this text the user's authority, so nothing goes into it but the app's words and ids."""
+        if reply.code is not None:
+            failed = f"The user's action `{self.event_name}` in the widget `{self.widget.name}` failed ({reply.code})."
+            return News(text=f"{failed} The widget has told them.")
+        facts = event.model_dump(mode="json") | (reply.output if isinstance(reply.output, dict) else {})
+        text = self._reports.format_map({name: _as_id(facts.get(name)) for name in self._reported})
+        if reply.kind == "wait":
+            return News(text=text, next_step="Wait for their next action.")
+        return News(text=text, next_step=reply.directions.assistant_instruction, next_tool=reply.tool)
+
+
+async def open_view(given: dict[str, Any], widgets: dict[str, Widget], store: Conversations) -> ToolResult:
+    """For a widget whose host has withheld its state, or replayed an old one. It changes nothing."""
+    arguments = OpenView(**parse(OpenView, given))
+    place = conversations.locate_view(arguments.view) if arguments.view else conversations.locate(None)
+    memory = await store.load(place) or Memory()
+    own = [id for id, showing in memory.showings.items() if showing.widget == arguments.widget]
+    id = arguments.view or (own[-1] if own else "")
+    if (widget := widgets.get(arguments.widget)) is None:
+        raise _expired()
+    await _current(showing := _showing(memory, id, widget), widget)
+    return _NOTHING.result(shown=showing.state(id, widget))
+
+
+def _showing(memory: Memory, id: str, widget: Widget) -> Showing:
+    showing = memory.showings.get(id)
+    if showing is None or showing.widget != widget.name:
+        raise _expired()
+    return showing
+
+
+async def _current(showing: Showing, widget: Widget) -> View:
+    try:
+        view = widget.view_type.model_validate(showing.view)
+    except ValidationError:  # It was shown by an older version of the app.
+        raise _expired() from None
+    if widget.refresh and view.outcome is None:
+        await widget.refresh(view)
+        showing.view = dumped(view)
+    return view
+
+
+def _as_id(value: object) -> str:
+    if _ID.fullmatch(text := str(value)) and len(text) <= 40:
+        return text
+    log.warning("A value was left out of a widget's report, because it is not an id.")
+    return "(shown in the widget)"
+
+
+def _expired() -> Failure:
+    return Failure("view_expired", "This is no longer available. Ask for it again in the chat.", "Show it afresh.")
+
+
+def _not_the_widget() -> Failure:
+    return Failure("widget_only", "Only the widget can do this.", "Do not call this. Ask the user to use the widget.")

@@ -1,0 +1,191 @@
+"""A call from the model: in its conversation, once if it writes, and not in a loop."""
+
+import time
+from collections.abc import Container
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from fastmcp.tools import ToolResult
+from pydantic import BaseModel, Field
+
+from iacp.handoff import conversations, journal
+from iacp.handoff.conversations import Conversation, Conversations, Place, digest
+from iacp.handoff.failures import Failure, internal_error
+from iacp.handoff.handlers import Handler, Translations, parse
+from iacp.handoff.memory import EarlierCall, Memory, dumped
+from iacp.handoff.replies import Reply
+from iacp.handoff.results import AgentDirections
+from iacp.handoff.steps import Step
+from iacp.handoff.widgets import Widget
+
+# In seconds: the same call and the same result within this is a loop, and within the second, a host's own retry.
+LOOP_WITHIN = 60
+RETRY_WITHIN = 5
+
+_HANDLE = Annotated[str | None, Field(description="From an earlier result of this app, if one had it.")], None
+_ACTION_ID = Annotated[str, Field(min_length=1, description="Make up a new one for each request; reuse it to retry.")]
+_START_OVER = Annotated[bool, Field(description="Only if the user has decided, and asks to do it again.")], False
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a call needs from its app."""
+
+    conversations: Conversations | None
+    translations: Translations
+    tools: Container[str]
+
+    def check_next_tool(self, step: Step[Any]) -> None:
+        if step.tool is not None and step.tool not in self.tools:
+            raise LookupError(f"its directions name `{step.tool}`, which is not a tool that the model can call")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One call's time alone in its conversation."""
+
+    store: Conversations
+    place: Place
+    memory: Memory
+    around: Surroundings
+
+    async def begin_write(self, action: str) -> None:
+        """Saves what a retry is told if this process dies before it knows better."""
+        self.memory.note_action(action, Reply.of(internal_error(may_have_written=True)))
+        await self.store.save(self.place, self.memory)
+
+
+class ModelTool:
+    """One that `writes` does harm if it is repeated. One that `polls` may be asked the same thing again."""
+
+    def __init__(self, handler: Handler, widget: Widget | None, writes: bool, polls: bool, remembers: bool) -> None:
+        self.handler = handler
+        self.widget = widget
+        self._writes = writes and remembers
+        self._may_harm = writes
+        self._polls = polls
+        self._context = handler.take(Conversation)
+        if self._context and not remembers:
+            raise TypeError(f"{handler.name} takes a Conversation, but its app has `state=None`.")
+        added = {"action_id": (_ACTION_ID, ...)} if self._writes else {}
+        self.arguments: type[BaseModel] = handler.arguments_model(
+            **added,
+            **({"start_over": _START_OVER} if widget else {}),
+            **({"conversation": _HANDLE} if remembers else {}),
+        )
+
+    async def __call__(self, given: dict[str, Any], around: Surroundings) -> ToolResult:
+        if (store := around.conversations) is None:
+            arguments = parse(self.arguments, given)
+            reply = await self.handler.run(
+                arguments, lambda step: self._check(step, around), around.translations, self._may_harm
+            )
+            return reply.result()
+
+        began, handle = datetime.now(UTC), given.get("conversation")
+        place = conversations.locate(handle if isinstance(handle, str) else None)
+        async with store.alone(place):
+            memory = await store.load(place) or (Memory() if place.is_hosts or place.is_new else None)
+            if memory is None:
+                detail = "That conversation has expired, or is not yours."
+                raise Failure(
+                    "conversation_expired", detail, "Start again from the first step, without `conversation`."
+                )
+            logged = {name: value for name, value in given.items() if name not in ("conversation", "action_id")}
+            try:
+                arguments = parse(self.arguments, given)
+                logged = {name: arguments[name] for name in logged}
+                reply = await self._reply(arguments, Visit(store, place, memory, around))
+            except Failure as failure:
+                reply = Reply.of(failure)
+            await store.save(place, memory)
+            await store.record(place, journal.Entry.of(began, self.handler.name, logged, reply, by="model"))
+        showing = memory.showings.get(reply.view or "")
+        shown = showing.state(str(reply.view), self.widget) if showing and self.widget else None
+        return reply.result(None if place.is_hosts else place.handle, shown)
+
+    async def _reply(self, arguments: dict[str, Any], visit: Visit) -> Reply:
+        memory = visit.memory
+        own = {name: arguments[name] for name in self.handler.parameters}
+        fingerprint = digest(self.handler.name, own)[:24]
+        action = digest(visit.place.key, fingerprint, arguments["action_id"])[:32] if self._writes else None
+        if action and visit.place.is_new:
+            # Or the host's retry of this call would open a second conversation, and write again.
+            raise Failure("conversation_started", "Nothing was done yet.", "Call it again, with this `conversation`.")
+
+        last = memory.calls.get(fingerprint) if fingerprint == next(reversed(memory.calls), None) else None
+        if last and not arguments.get("start_over") and (decided := _already_decided(last.reply, memory)):
+            memory.news = []
+            return decided
+        if action and action in memory.actions:
+            return _replayed(memory.actions[action])
+        if action:
+            await visit.begin_write(action)
+
+        reply = await self._run(own, fingerprint, action, visit)
+        events = [each.told(in_result_of=self.handler.name) for each in memory.news]
+        if last and time.time() - last.at < RETRY_WITHIN:
+            events = [*last.reply.widget_events, *events]
+        reply, memory.news = reply.but(widget_events=events), []
+        if reply.code != "repeated_call":
+            memory.note_call(fingerprint, EarlierCall(at=time.time(), changes=memory.changes, reply=reply))
+        if action and reply.code in (None, "outcome_unknown"):
+            memory.note_action(action, reply)
+        elif action:
+            del memory.actions[action]
+        return reply
+
+    async def _run(self, arguments: dict[str, Any], fingerprint: str, action: str | None, visit: Visit) -> Reply:
+        memory, chat = visit.memory, visit.store.context(visit.memory, action)
+        before, view = dumped(chat.state), None
+
+        def accept(step: Step[Any]) -> None:
+            nonlocal view
+            self._check(step, visit.around)
+            view, memory.state = step.view, dumped(chat.state)
+            memory.changes += memory.state != before or self._writes
+
+        supplied = {self._context[0]: chat} if self._context else {}
+        reply = await self.handler.run(arguments | supplied, accept, visit.around.translations, self._may_harm)
+        earlier = None if self._polls else memory.calls.get(fingerprint)
+        if earlier and _is_a_loop(earlier, reply, dumped(view) if view else None, memory):
+            return _repeated(earlier.reply)
+        return reply.but(view=memory.show(visit.place.handle, self.widget, view)) if view and self.widget else reply
+
+    def _check(self, step: Step[Any], around: Surroundings) -> None:
+        around.check_next_tool(step)
+        if step.view is not None:
+            if not (self.widget and isinstance(step.view, self.widget.view_type)):
+                raise TypeError(f"it has no widget that shows a {type(step.view).__name__}")
+            dumped(step.view)
+
+
+def _is_a_loop(earlier: EarlierCall, reply: Reply, view: dict[str, Any] | None, memory: Memory) -> bool:
+    """Judged by the result as well, since what a tool reads may have changed outside the conversation."""
+    showing = memory.showings.get(earlier.reply.view or "")
+    then = earlier.changes, earlier.reply.output, earlier.reply.directions, showing and showing.view
+    is_same = then == (memory.changes, reply.output, reply.directions, view)
+    return is_same and reply.code is None and time.time() - earlier.at < LOOP_WITHIN
+
+
+def _repeated(earlier: Reply) -> Reply:
+    step = f"Do not call it again; output.earlier is its result. {earlier.directions.assistant_instruction}"
+    failure = Failure(
+        "repeated_call", "This call was just made, and nothing has changed.", step, earlier=earlier.output
+    )
+    return Reply.of(failure).but(view=earlier.view, kind=earlier.kind, tool=earlier.tool)
+
+
+def _already_decided(earlier: Reply, memory: Memory) -> Reply | None:
+    showing = memory.showings.get(earlier.view or "")
+    if not (showing and showing.news):
+        return None
+    news = showing.news
+    failure = Failure("already_decided", news.text, f"This is decided, so do not ask again. {news.told()}")
+    return Reply.of(failure).but(view=earlier.view, kind="call" if news.next_tool else "explain", tool=news.next_tool)
+
+
+def _replayed(reply: Reply) -> Reply:
+    reason = reply.code or "This action_id was used before, so it was not done again."
+    return reply.but(directions=AgentDirections(reply.directions.assistant_instruction, reason))

@@ -1,0 +1,101 @@
+"""All that is kept of one conversation. It is stored as one value, so that a call changes all of it or none.
+
+This is a stored format: a field may be added, with a default.
+"""
+
+import secrets
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from iacp.handoff.replies import Reply
+from iacp.handoff.views import Decision, Report, View, ViewState
+from iacp.handoff.widgets import Widget
+
+V = TypeVar("V")
+
+MOST_VIEWS = 30
+MOST_ACTIONS = 200
+MOST_CALLS = 10
+MOST_NEWS = 20
+REPLACED = "Replaced by a newer one."
+
+
+class News(BaseModel):
+    """Something that the user did in a widget, and what was to come next."""
+
+    text: str
+    next_step: str = ""
+    next_tool: str | None = None
+
+    def told(self, in_result_of: str | None = None) -> str:
+        is_being_done = in_result_of is not None and in_result_of == self.next_tool
+        return self.text if is_being_done else f"{self.text} {self.next_step}".strip()
+
+
+class Showing(BaseModel):
+    """One view that was put before the user."""
+
+    widget: str
+    view: dict[str, Any]
+    proof: str
+    decision: Decision | None = None
+    news: News | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.view.get("outcome") is None
+
+    def state(self, id: str, widget: Widget, report: Report | None = None) -> ViewState:
+        facts = self.model_dump(include={"widget", "view", "proof", "decision"})
+        return ViewState(id=id, actions=widget.actions, report=report, **facts)
+
+
+class EarlierCall(BaseModel):
+    at: float
+    changes: int
+    reply: Reply
+
+
+class Memory(BaseModel):
+    """`changes` counts whatever could make a repeated call worth making. Each dict has its newest entry last."""
+
+    state: dict[str, Any] = {}
+    changes: int = 0
+    showings: dict[str, Showing] = {}
+    actions: dict[str, Reply] = {}
+    calls: dict[str, EarlierCall] = {}
+    news: list[News] = []
+
+    def show(self, handle: str, widget: Widget, view: View) -> str:
+        """Its id leads to the conversation, so a widget needs nothing from its host to find its state."""
+        for earlier in self.showings.values():
+            if widget.replaces and earlier.widget == widget.name and earlier.is_open:
+                earlier.view["outcome"] = REPLACED
+        id = f"{handle}.{secrets.token_hex(3)}"
+        showing = Showing(widget=widget.name, view=dumped(view), proof=secrets.token_urlsafe(18))
+        _keep(self.showings, id, showing, MOST_VIEWS)
+        return id
+
+    def note_action(self, key: str, reply: Reply) -> None:
+        _keep(self.actions, key, reply, MOST_ACTIONS)
+
+    def note_call(self, key: str, call: EarlierCall) -> None:
+        _keep(self.calls, key, call, MOST_CALLS)
+
+    def note_news(self, news: News) -> None:
+        self.news = [*self.news, news][-MOST_NEWS:]
+
+
+def dumped(model: BaseModel) -> dict[str, Any]:
+    """Checked, since a function may have assigned anything to its fields."""
+    content = model.model_dump(mode="json", by_alias=True, round_trip=True, warnings="error")
+    model.model_validate(content)
+    return content
+
+
+def _keep(entries: dict[str, V], key: str, value: V, most: int) -> None:
+    entries.pop(key, None)
+    entries[key] = value
+    if len(entries) > most:
+        del entries[next(iter(entries))]

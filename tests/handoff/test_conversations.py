@@ -1,0 +1,79 @@
+import asyncio
+import socket
+import sys
+
+import pytest
+from key_value.aio.stores.memory import MemoryStore
+
+from tests.handoff.shop import Caller, ledger, shop
+from tests.support.machine import PROJECT, eventually, free_port
+
+
+def items(call, **arguments):
+    output = call("receipt", **arguments).output
+    return output.get("earlier", output)["items"]
+
+
+def serve(machine):
+    """A process of the shop, with sign-in. All of a machine's share one store."""
+    port = free_port()
+    process = machine.start(sys.executable, PROJECT / "tests/handoff/shop.py", machine.home, port)
+    eventually(lambda: not socket.socket().connect_ex(("127.0.0.1", port)), 60)
+    return f"http://127.0.0.1:{port}/mcp", process
+
+
+@pytest.mark.parametrize("session", [None, "short"])
+def test_with_no_unguessable_id_from_the_host_a_handle_finds_the_state(tmp_path, session):
+    call = Caller(shop(tmp_path).server(), session)
+    started = call("order", item="tea", action_id="1")
+    assert (started.code, ledger(tmp_path)) == ("conversation_started", [])
+    handle = started.content["conversation"]
+    call("order", item="tea", action_id="1", conversation=handle)
+    assert (items(call, conversation=handle), items(call)) == (["tea"], [])
+    assert call("receipt", conversation="made-up").code == "conversation_expired"
+
+
+def test_a_conversation_expires(tmp_path):
+    call = Caller(shop(tmp_path, ttl=0.5).server(), None)
+    opened = call("open_till").content
+    eventually(lambda: call("open_view", widget="till", view=opened["view"]).code == "view_expired")
+    assert call("receipt", conversation=opened["conversation"]).code == "conversation_expired"
+
+
+def test_another_store_of_the_interface_serves_too(tmp_path):
+    app = shop(tmp_path)
+    app.store = MemoryStore()
+    call = Caller(app.server())
+
+    async def together():
+        await asyncio.gather(*(call.acall("order", item="tea", action_id=str(id)) for id in range(8)))
+
+    asyncio.run(together())
+    assert items(call) == ["tea"] * 8
+    assert not (tmp_path / "shop.db").exists()
+
+
+@pytest.mark.slow
+def test_state_is_one_users_on_any_process_and_protocol_and_outlives_a_crash(machine):
+    (first, process), (second, _) = serve(machine), serve(machine)
+    modern, legacy = Caller(first, "1", auth="ada.1"), Caller(second, "1", auth="ada.2", mode="legacy")
+
+    async def together():
+        await asyncio.gather(
+            *(call.acall("order", item="tea", action_id=str(id)) for id in range(8) for call in (modern, legacy))
+        )
+
+    asyncio.run(together())
+    assert items(legacy) == ledger(machine.home) == ["tea"] * 8
+    assert items(Caller(second, "2", auth="ada.1")) == []
+
+    shown, other = modern("open_till").shown, Caller(second, "1", auth="bo.1")
+    assert items(other) == []
+    assert other.press(shown, "pay", "1").code == "view_expired"
+    assert items(Caller(second, None, auth="bo.1"), conversation=shown["id"].partition(".")[0]) == []
+
+    with pytest.raises(Exception):  # noqa: B017, PT011
+        modern("order", item="crash", action_id="9")
+    assert process.wait() == 1
+    assert legacy("order", item="crash", action_id="9").code == "outcome_unknown"
+    assert (ledger(machine.home).count("crash"), items(legacy)) == (1, ["tea"] * 8)

@@ -1,0 +1,42 @@
+import asyncio
+
+from fastmcp import Client, FastMCP
+from fastmcp.apps import AppConfig
+
+from iacp.handoff.submission import check
+from tests.handoff.shop import shop
+
+
+def problems(server):
+    return "\n".join(f"{each.about}: {each.problem}" for each in asyncio.run(check(Client(server))))
+
+
+def test_an_app_on_the_kit_passes(tmp_path):
+    (tmp_path / "till.html").write_text('<head></head><img src="https://img.example/a.png">')
+    assert problems(shop(tmp_path).server()) == ""
+
+
+def test_each_thing_that_would_be_refused_is_named():
+    server = FastMCP("careless")
+
+    @server.tool(app=AppConfig(resource_uri="ui://page"), annotations={"readOnlyHint": True})
+    def show(): ...
+
+    @server.tool(app=AppConfig(resource_uri="ui://gone"))
+    def lose(): ...
+
+    @server.resource("ui://page")
+    def page() -> str:
+        return '<script src="https://cdn.example/a.js"></script>'
+
+    found = problems(server)
+    expected = [
+        "show: Its annotations lack destructiveHint, openWorldHint",
+        "show: It has no description",
+        "show: It has no output schema",
+        "ui://page: It has no widget domain",
+        "ui://page: It declares no content security policy",
+        "ui://page: It loads from https://cdn.example",
+        "ui://gone: A tool names it",
+    ]
+    assert [each for each in expected if each not in found] == []
