@@ -1,38 +1,93 @@
+import os
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
 
+from tests.support.building import REGISTRY, write_app
 from tests.support.hooks import HookedSession
-from tests.support.machine import OUTER_ENVIRONMENT, PROJECT
+from tests.support.machine import PROJECT
 
 UV = Path(sys.executable).with_name("uv")
-# What it takes to reach the package registry, and nothing else of the developer's.
-REGISTRY = {
-    name: value
-    for name, value in OUTER_ENVIRONMENT.items()
-    if name.startswith(("UV_", "SSL_CERT_")) or name.lower().endswith("_proxy")
-} | {"UV_CACHE_DIR": str(PROJECT / ".uv_cache")}
+BUILT = ["short-list.html", "confirmation.html", "review.html", "host.html"]
+
+
+@pytest.fixture
+def clone(machine):
+    """A repository of what a commit would hold, so nothing in it is built."""
+    clone = machine.root / "source"
+    parts = [
+        "src",
+        "web",
+        "scripts",
+        "*.toml",
+        "hatch_build.py",
+        "README.md",
+        "LICENSE",
+        ".gitignore",
+        "constraints.txt",
+    ]
+    listing = ["git", "-c", "safe.directory=*", "ls-files", "-z", "--cached", "--others", "--exclude-standard", *parts]
+    for name in machine.run(*listing, cwd=PROJECT).stdout.split("\0"):
+        if (PROJECT / name).is_file():
+            (clone / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(PROJECT / name, clone / name)
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):
+        machine.run("git", *command, cwd=clone)
+    return clone
+
+
+@pytest.fixture
+def without_node(machine):
+    """An environment that has every program but Node's."""
+    programs = machine.root / "bin"
+    programs.mkdir()
+    found = {
+        each.name: each for folder in machine.env["PATH"].split(os.pathsep)[::-1] for each in Path(folder).glob("*")
+    }
+    for name in found.keys() - {"node", "nodejs", "npm", "npx"}:
+        (programs / name).symlink_to(found[name])
+    return REGISTRY | {"PATH": str(programs)}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_serves_and_sets_up(machine, source):
-    clone, venv = machine.root / "source", machine.root / "venv"
-    shutil.copytree(PROJECT / "src", clone / "src")
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "constraints.txt"):
-        shutil.copy(PROJECT / name, clone)
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):
-        machine.run("git", *command, cwd=clone)
-    requirement = f"git+{clone.as_uri()}"
-    if source == "wheel":
-        machine.run(UV, "build", "--python", sys.executable, cwd=clone, env=REGISTRY)
-        (requirement,) = (clone / "dist").glob("*.whl")
-    machine.run(UV, "venv", "--python", sys.executable, venv)
-    machine.run(UV, "pip", "install", "--python", venv, "-c", "constraints.txt", requirement, cwd=clone, env=REGISTRY)
-    shutil.rmtree(clone)
+def test_a_wheel_holds_what_is_built_and_installs_without_node(machine, clone, without_node):
+    # This builds the wheel from the sdist, so it tests both.
+    machine.run(UV, "build", "--python", sys.executable, cwd=clone, env=REGISTRY)
+    (wheel,) = (clone / "dist").glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert {f"iacp/handoff/built/{name}" for name in BUILT} <= set(names)
+    assert not [name for name in names if "node_modules" in name]
 
+    venv = install(machine, clone, wheel, without_node)
+    assert_serves_and_sets_up(machine, venv)
+    folder = write_app(machine.root / "seats")
+    machine.iacp("app", "build", cwd=folder, env=REGISTRY)
+    assert "Take seat" in (folder / "widgets/dist/seats.html").read_text()
+
+
+@pytest.mark.slow
+def test_from_git_without_node_the_hub_works_and_says_what_is_missing(machine, clone, without_node):
+    assert "were not built" in machine.run(clone / "scripts/build-web", env=without_node).stderr
+
+    venv = install(machine, clone, f"git+{clone.as_uri()}", without_node)
+    assert_serves_and_sets_up(machine, venv)
+    refused = machine.iacp("app", "build", cwd=write_app(machine.root / "seats"), check=False)
+    assert refused.stderr == "iacp: This IACP was installed without Node, so it has no widget kit. Install it again.\n"
+
+
+def install(machine, clone, requirement, env):
+    venv = machine.root / "venv"
+    machine.run(UV, "venv", "--python", sys.executable, venv)
+    machine.run(UV, "pip", "install", "--python", venv, "-c", "constraints.txt", requirement, cwd=clone, env=env)
+    shutil.rmtree(clone)
+    return venv
+
+
+def assert_serves_and_sets_up(machine, venv):
     machine.command = venv / "bin/iacp"
     hub = machine.serve()
     session = HookedSession(machine, machine.enabled_repository())

@@ -43,7 +43,8 @@ export function isSettled(state: ViewState | null | undefined): boolean {
 function stateIn(meta: unknown): ViewState | undefined {
   const state = at(meta, VIEW_KEY);
   const isWhole =
-    ["id", "proof"].every((key) => text(at(state, key))) && ["view", "actions"].every((key) => isObject(at(state, key)));
+    ["id", "proof"].every((key) => text(at(state, key))) &&
+    ["view", "actions"].every((key) => isObject(at(state, key)));
   return isWhole ? (state as ViewState) : undefined;
 }
 

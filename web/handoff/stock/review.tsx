@@ -31,6 +31,8 @@ function Review() {
 
   function submit() {
     if (pending) return;
+    // A half-typed date has an empty value, and would be lost without a word.
+    if (document.querySelector<HTMLInputElement>("input:invalid")?.reportValidity() === false) return;
     flushSync(() => setWasTried(true));
     if (view.inputs.some((input) => problemWith(input, valueOf(input)))) return focusFirstProblem();
     act("submitted", { values: Object.fromEntries(view.inputs.map((input) => [input.name, valueOf(input)])) });

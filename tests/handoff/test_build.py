@@ -1,0 +1,61 @@
+import json
+import sys
+
+import pytest
+
+from iacp.handoff.stock import Input
+from tests.support.building import APP, REGISTRY, WIDGET, write_app
+from tests.support.machine import PROJECT
+
+KIT = PROJECT / "web/handoff"
+
+
+def test_the_kits_generated_types_are_current(machine):
+    schema = machine.run(sys.executable, "-m", "iacp.handoff.schemas").stdout
+    machine.run("node", KIT / "tools/types.js", "fresh.ts", input=schema)
+    fresh = (machine.home / "fresh.ts").read_text()
+    assert (KIT / "src/generated.ts").read_text() == fresh, "run `npm run generate` in web/"
+
+
+@pytest.mark.parametrize("case", json.loads((KIT / "tests/inputs.json").read_bytes()))
+def test_the_server_judges_an_input_as_the_review_widget_does(case):
+    assert Input(name="n", label="N", **case["input"]).problem_with(case["value"]) == case["problem"]
+
+
+@pytest.mark.slow
+def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_big(machine):
+    folder = write_app(machine.root / "seats")
+    built = folder / "widgets/dist/seats.html"
+    machine.iacp("app", "build", cwd=folder, env=REGISTRY)
+    html = built.read_text()
+    assert "Take seat" in html
+    assert "./seats.tsx" not in html
+    machine.run("git", "init", "-q", cwd=folder)
+    added = machine.run("git", "ls-files", "--others", "--exclude-standard", cwd=folder / "widgets").stdout.split()
+    assert added == [".gitignore", "generated.ts", "seats.tsx", "tsconfig.json"]
+
+    (folder / "app.py").write_text(APP.replace("seat: int", "seat: str | None"))
+    mistyped = machine.iacp("app", "build", cwd=folder, check=False)
+    assert "seats.tsx" in mistyped.stdout
+    assert "Installing" not in mistyped.stdout
+    assert (mistyped.returncode, mistyped.stderr) == (1, "iacp: The widgets have type errors.\n")
+
+    (folder / "app.py").write_text(APP)
+    (folder / "widgets/seats.tsx").write_text(WIDGET.replace("Take seat", "long " * 20_000))
+    too_big = machine.iacp("app", "build", cwd=folder, check=False)
+    assert too_big.returncode == 1
+    assert "the limit is 500 KB" in too_big.stderr
+    assert built.read_text() == html
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "complaint"),
+    [
+        (["shop:app"], {}, "There is no module shop here. Run this in the app's folder, or name the app."),
+        (["app:SeatMap"], {}, "app:SeatMap is not an iacp.handoff.App."),
+        ([], {"PATH": "/nowhere"}, "Building widgets needs npm and Node 20.19, 22.12 or later."),
+    ],
+)
+def test_what_is_missing_is_said_in_one_line(machine, arguments, env, complaint):
+    refused = machine.iacp("app", "build", *arguments, cwd=write_app(machine.root / "seats"), env=env, check=False)
+    assert (refused.returncode, refused.stderr) == (1, f"iacp: {complaint}\n")
