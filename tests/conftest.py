@@ -6,6 +6,8 @@ import pytest
 from tests.support.machine import Machine
 from tests.support.team import Team
 
+pytest_plugins = ["iacp.handoff.testing"]
+
 # A run in the background starts with SIGINT ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -1,0 +1,95 @@
+"""The host on loopback. One port has two origins: the page is on 127.0.0.1, and its widgets are on localhost.
+
+Commands need a key that only the page's address holds, so no widget, other site or other user can send one.
+"""
+
+import asyncio
+import inspect
+import secrets
+import socket
+from collections.abc import AsyncIterator
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
+from pathlib import Path
+
+import uvicorn
+from pydantic import validate_call
+from pydantic_core import to_jsonable_python
+from starlette import routing
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp
+
+from iacp.handoff.host.commands import Commands
+from iacp.handoff.host.host import Host
+from iacp.handoff.host.server import HostError
+
+PAGE = Path(__file__).parents[1] / "built" / "host.html"
+SANDBOX = Path(__file__).with_name("sandbox.html")
+_UNCACHED = {"Cache-Control": "no-store"}
+
+
+@asynccontextmanager
+async def hosting(host: Host, port: int = 0) -> AsyncIterator[str]:
+    """Start a conversation, and give the address of its page."""
+    if not PAGE.exists():
+        raise HostError(
+            "This install of IACP lacks the host's page, which needs Node to build. "
+            "Install it again with Node on PATH, or run `npm ci && npm run build` in its folder web."
+        )
+    await host.new_conversation()
+    key = secrets.token_urlsafe(24)
+    async with serving(_site(host, key), port) as origin:
+        try:
+            yield f"{origin}/#{key}"
+        finally:
+            host.close()
+
+
+@asynccontextmanager
+async def serving(app: ASGIApp, port: int = 0) -> AsyncIterator[str]:
+    """Serve on loopback, and give the origin. Requests wait in the socket until the app has started."""
+    config = uvicorn.Config(app, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=3)
+    server = _Server(config)
+    with socket.create_server(("127.0.0.1", port)) as listener:
+        running = asyncio.create_task(server.serve([listener]))
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            await running
+
+
+class _Server(uvicorn.Server):
+    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        """Signals are left to the caller, which must dismiss the page's long poll before the server can stop."""
+        return nullcontext()
+
+
+def _site(host: Host, key: str) -> Starlette:
+    methods = inspect.getmembers(Commands(host), inspect.iscoroutinefunction)
+    commands = {name: validate_call(method) for name, method in methods}
+
+    async def page(request: Request) -> Response:
+        return FileResponse(PAGE, headers=_UNCACHED | {"Content-Security-Policy": "frame-ancestors 'none'"})
+
+    async def command(request: Request) -> Response:
+        if not secrets.compare_digest(request.headers.get("Authorization", "").encode(), f"Bearer {key}".encode()):
+            return PlainTextResponse("Open the whole address that `iacp app dev` printed.", 403)
+        if not (run := commands.get(request.path_params["name"])):
+            return PlainTextResponse("There is no such command.", 404)
+        try:
+            answer = await run(**await request.json())
+        except (HostError, ValueError) as error:
+            return PlainTextResponse(str(error), 400)
+        return JSONResponse(to_jsonable_python(answer, by_alias=True, exclude_none=True))
+
+    async def sandbox(request: Request) -> Response:
+        if not (widget := host.chat.widgets.get(request.path_params["id"])):
+            return PlainTextResponse("There is no such widget.", 404)
+        policy = {"Content-Security-Policy": widget.policy} if "csp_enforced" in host.faults else {}
+        return FileResponse(SANDBOX, headers=_UNCACHED | policy)
+
+    own = routing.Router([routing.Route("/", page), routing.Route("/commands/{name}", command, methods=["POST"])])
+    widgets = routing.Router([routing.Route("/widgets/{id}", sandbox)])
+    return Starlette(routes=[routing.Host("127.0.0.1", own), routing.Host("localhost", widgets)])
