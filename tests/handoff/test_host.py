@@ -64,6 +64,7 @@ def test_the_widget_gets_the_whole_result_and_the_model_no_meta(open_host, count
     host = open_host(counter)
     result = host.call("show", label="pears")
     assert result.meta["hidden"] == shown(host, "result")["_meta"]["hidden"] == HIDDEN
+    assert shown(host, "result")["structuredContent"] == {"label": "pears", "tags": None, "conversation": "handle-1"}
     assert shown(host, "input") == {"label": "pears"}
 
     press_add(host)
@@ -278,7 +279,7 @@ def test_a_model_calls_tools_and_a_widgets_message_starts_its_next_turn(open_hos
     assert [tool["function"]["name"] for tool in first["tools"]] == ["show", "reset", "show_missing"]
     assert [message["content"] for message in first["messages"]] == ["Count with care.", "Count my apples."]
     result = step(completion(text="Here it is."))["messages"][-1]["content"]
-    expect(page.get_by_label("Conversation")).to_contain_text("Here it is.")
+    expect(page.get_by_role("list", name="Conversation")).to_contain_text("Here it is.")
     assert "handle-1" in result
     assert result == page.get_by_label("What the model sees").locator("pre").last.text_content()
 

@@ -33,7 +33,8 @@ class Counter(Middleware):
         @mcp.tool(app=AppConfig(resource_uri=URI), meta={"openai/ui": {"entrypoints": [{"type": "global"}]}})
         def show(label: str = "apples", step: int = 1, is_loud: bool = False, tags: list[str] | None = None):
             """Show the counter."""
-            return ToolResult(structured_content={"label": label, "conversation": "handle-1"}, meta={"hidden": HIDDEN})
+            facts = {"label": label, "tags": tags, "conversation": "handle-1"}
+            return ToolResult(structured_content=facts, meta={"hidden": HIDDEN})
 
         @mcp.tool(app=AppConfig(visibility=["app"]))
         def add():

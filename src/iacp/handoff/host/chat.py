@@ -53,15 +53,13 @@ class Chat:
     def follow_up(self, widget: Widget, kind: Literal["message", "context"], text: str) -> None:
         """A message starts a turn. Context does not, and replaces that widget's last."""
         remark = Remark(kind=kind, text=text, is_dropped="follow_up_dropped" in self._faults)
-        self.add(remark)
-        if remark.is_dropped:
-            return
-        if kind == "message":
+        if kind == "message" and not remark.is_dropped:
             self.prompted.set()
-            return
-        if widget.context:
-            widget.context.is_replaced = True
-        widget.context = remark
+        if kind == "context" and not remark.is_dropped:
+            if widget.context:
+                widget.context.is_replaced = True
+            widget.context = remark
+        self.add(remark)
 
     async def call_for_model(self, tool: str, arguments: dict[str, Any]) -> CallToolResult:
         """For a person or a test that plays the model, with the two arguments that a model adds unasked."""
