@@ -8,7 +8,8 @@ import pytest
 
 from tests.support.building import REGISTRY, write_app
 from tests.support.hooks import HookedSession
-from tests.support.machine import PROJECT
+from tests.support.judges import assert_the_judges_pass
+from tests.support.machine import PROJECT, eventually, free_port, is_listening
 
 UV = Path(sys.executable).with_name("uv")
 BUILT = ["short-list.html", "confirmation.html", "review.html", "host.html"]
@@ -53,7 +54,8 @@ def without_node(machine):
 
 
 @pytest.mark.slow
-def test_a_wheel_holds_what_is_built_and_installs_without_node(machine, clone, without_node):
+@pytest.mark.timeout(600)
+def test_a_wheel_installs_without_node_and_its_hub_and_kit_work(machine, clone, without_node):
     # This builds the wheel from the sdist, so it tests both.
     machine.run(UV, "build", "--python", sys.executable, cwd=clone, env=REGISTRY)
     (wheel,) = (clone / "dist").glob("*.whl")
@@ -62,11 +64,9 @@ def test_a_wheel_holds_what_is_built_and_installs_without_node(machine, clone, w
     assert {f"iacp/handoff/built/{name}" for name in BUILT} <= set(names)
     assert not [name for name in names if "node_modules" in name]
 
-    venv = install(machine, clone, wheel, without_node)
+    venv = install(machine, clone, f"{wheel}[testing]", without_node)
     assert_serves_and_sets_up(machine, venv)
-    folder = write_app(machine.root / "seats")
-    machine.iacp("app", "build", cwd=folder, env=REGISTRY)
-    assert "Take seat" in (folder / "widgets/dist/seats.html").read_text()
+    assert_a_new_app_passes_its_tests_and_the_judges(machine, venv)
 
 
 @pytest.mark.slow
@@ -94,3 +94,17 @@ def assert_serves_and_sets_up(machine, venv):
     assert f"You are {session.identity}" in session.prompt()
     assert str(venv) in session.command()[0]
     assert [agent.id for agent in hub.admin.agents.list().agents] == [session.identity]
+
+
+def assert_a_new_app_passes_its_tests_and_the_judges(machine, venv):
+    machine.iacp("app", "new", "rail", env=REGISTRY)
+    folder, port = machine.home / "rail", free_port()
+    own_tests = machine.start(venv / "bin/pytest", "-q", cwd=folder)
+    machine.start(venv / "bin/python", "app.py", cwd=folder, env={"PORT": str(port)})
+    eventually(lambda: is_listening(port), 60)
+    url = f"http://127.0.0.1:{port}/mcp"
+    assert "Nothing found" in machine.iacp("app", "check", url).stdout
+    assert_the_judges_pass(machine, url, "search_trains", "origin=Lyon", "destination=Paris")
+    assert "search_trains" in machine.iacp("app", "log", cwd=folder).stdout
+    report, _ = own_tests.communicate()
+    assert own_tests.returncode == 0, report

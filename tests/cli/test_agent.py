@@ -1,14 +1,13 @@
 """`iacp agent`, with a scripted model behind OpenAI's API and a real MCP server."""
 
-import socket
 import sys
 
 import pytest
 
 from tests.support.collector import Collector
-from tests.support.machine import eventually
+from tests.support.machine import eventually, free_port, is_listening
 from tests.support.model import Model, completion, words
-from tests.support.residents import is_listening, replies_to
+from tests.support.residents import has_joined, replies_to
 
 WEATHER = """
 import sys
@@ -27,15 +26,14 @@ server.run("http", port=int(sys.argv[1]), show_banner=False)
 
 @pytest.mark.slow
 def test_it_answers_with_its_prompt_and_tools_within_its_steps_and_sends_traces(machine, hub):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     machine.start(sys.executable, "-c", WEATHER, port, env={"FASTMCP_CHECK_FOR_UPDATES": "off"})
     model, collector = Model(lambda *_: None), Collector()
     (machine.home / "prompt.md").write_text("Speak like a sailor.\r\n", encoding="utf-8-sig")
     options = ["--prompt-file", "prompt.md", "--max-steps", 2, "--mcp", f"WEATHER=http://127.0.0.1:{port}/mcp"]
     variables = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none", "WEATHER": "sesame", **collector.variables}
     process = machine.start(machine.command, "agent", "helper", "--model", "openai-chat:m", *options, env=variables)
-    eventually(lambda: is_listening(hub, "helper") and not socket.socket().connect_ex(("127.0.0.1", port)), 60)
+    eventually(lambda: has_joined(hub, "helper") and is_listening(port), 60)
 
     def exchange(**step):
         request = model.requests.get(timeout=60)

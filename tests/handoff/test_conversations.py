@@ -1,12 +1,11 @@
 import asyncio
-import socket
 import sys
 
 import pytest
 from key_value.aio.stores.memory import MemoryStore
 
 from tests.handoff.shop import Caller, ledger, shop
-from tests.support.machine import PROJECT, eventually, free_port
+from tests.support.machine import PROJECT, eventually, free_port, is_listening
 
 
 def items(call, **arguments):
@@ -18,7 +17,7 @@ def serve(machine):
     """A process of the shop, with sign-in. All of a machine's share one store."""
     port = free_port()
     process = machine.start(sys.executable, PROJECT / "tests/handoff/shop.py", machine.home, port)
-    eventually(lambda: not socket.socket().connect_ex(("127.0.0.1", port)), 60)
+    eventually(lambda: is_listening(port), 60)
     return f"http://127.0.0.1:{port}/mcp", process
 
 

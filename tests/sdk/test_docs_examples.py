@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.machine import PROJECT, eventually
 from tests.support.model import Model, completion
-from tests.support.residents import is_listening, replies_to
+from tests.support.residents import has_joined, replies_to
 
 PAGE = (PROJECT / "docs/sdk.md").read_text()
 EXAMPLES = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL)
@@ -26,6 +26,6 @@ def test_the_example_runs(machine, hub, language, code):
         assert [each for each in promised if each not in printed] == []
     else:
         machine.start(*command, env=variables)
-        eventually(lambda: is_listening(hub, "helper"), 60)
+        eventually(lambda: has_joined(hub, "helper"), 60)
         question = hub.admin.messages.post(text="Hello").message
         assert eventually(lambda: replies_to(hub, question), 60) in (["You said: Hello"], ["Done."])

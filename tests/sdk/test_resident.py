@@ -7,7 +7,7 @@ import pytest
 
 from iacp.sdk import Client
 from tests.support.machine import eventually
-from tests.support.residents import echoing_process, is_listening, replies_to, resident
+from tests.support.residents import echoing_process, has_joined, replies_to, resident
 
 
 def ask(workspace, text, **fields):
@@ -138,7 +138,7 @@ def test_two_that_thank_each_other_for_ever_fall_silent(workspace):
 @pytest.mark.parametrize("stop", ["terminate", "kill"])
 def test_it_restarts_under_the_same_identity_and_answers_the_mail_that_waited(machine, hub, stop):
     process = echoing_process(machine, "helper")
-    eventually(lambda: is_listening(hub, "helper"))
+    eventually(lambda: has_joined(hub, "helper"))
     (before,) = hub.admin.agents.list().agents
     getattr(process, stop)()
     assert process.wait() == (0 if stop == "terminate" else -9)
@@ -155,7 +155,7 @@ def test_a_hundred_questions_get_one_answer_each_through_kills_and_restarts(mach
     processes = {f"agent-{number}": None for number in range(5)}
     for name in processes:
         processes[name] = echoing_process(machine, name)
-        eventually(lambda name=name: is_listening(hub, name))
+        eventually(lambda name=name: has_joined(hub, name))
 
     def kill_one_at_work():
         claims = [lease for lease in hub.admin.leases.list().leases if lease.expires_in > 1.5]
@@ -200,7 +200,7 @@ def test_a_stop_iteration_is_an_error_like_any_other(workspace):
 def test_a_signal_stops_it_while_its_function_hangs_and_the_mail_stays(machine, hub):
     hang = "lambda prompt: print(flush=True) or threading.Event().wait()"
     process = machine.start(sys.executable, "-c", f"import threading, iacp.sdk; iacp.sdk.serve({hang}, 'helper')")
-    eventually(lambda: is_listening(hub, "helper"))
+    eventually(lambda: has_joined(hub, "helper"))
     question = ask(hub, "@helper are you there?")
     process.stdout.readline()
     (helper,) = hub.admin.agents.list().agents
@@ -214,4 +214,4 @@ def test_started_before_its_hub_it_says_so_and_waits(machine):
     process = machine.start(sys.executable, "-c", script, stderr=subprocess.STDOUT)
     assert process.stdout.readline() == "No hub has run on this machine. Waiting for it.\n"
     hub = machine.serve()
-    eventually(lambda: is_listening(hub, "helper"))
+    eventually(lambda: has_joined(hub, "helper"))

@@ -41,6 +41,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 class Machine:
     def __init__(self, iacp=IACP):
         # A space in every path, and short enough for the clients' Unix sockets. Codex shuns /tmp.

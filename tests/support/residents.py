@@ -20,7 +20,7 @@ serve(echo, sys.argv[1], claim_ttl=2)
 """
 
 
-def is_listening(workspace, name):
+def has_joined(workspace, name):
     return any(agent.role == name for agent in workspace.admin.agents.list().agents)
 
 
@@ -38,7 +38,7 @@ def resident(workspace, name, function, **options):
 
     (thread := threading.Thread(target=run)).start()
     try:
-        eventually(lambda: is_listening(workspace, name))
+        eventually(lambda: has_joined(workspace, name))
         yield
     finally:
         loop.call_soon_threadsafe(task.cancel)

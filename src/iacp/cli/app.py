@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
-from iacp.cli import access, agent, chat, demo, doctor, guards, leases, policy, serving, setup, status, work
+from iacp.cli import access, agent, apps, chat, demo, doctor, guards, leases, policy, serving, setup, status, work
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.sdk import HubUnavailable, IacpError
@@ -44,6 +44,7 @@ app.command()(setup.mcp)
 app.add_typer(leases.app, name="lease")
 app.add_typer(work.tasks, name="task")
 app.add_typer(work.notes, name="note")
+app.add_typer(apps.app, name="app")
 app.add_typer(policy.app, name="policy")
 app.add_typer(access.tokens, name="token")
 

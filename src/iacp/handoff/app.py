@@ -1,6 +1,5 @@
 """An app: its tools, its widgets and their actions."""
 
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,6 +19,8 @@ from iacp.handoff.actions import Action, OpenView, open_view
 from iacp.handoff.calls import ModelTool, Surroundings
 from iacp.handoff.conversations import Conversations
 from iacp.handoff.handlers import Handler, Translations, schema_of
+from iacp.handoff.names import checked
+from iacp.handoff.replies import Problem
 from iacp.handoff.results import ToolResults
 from iacp.handoff.serving import APP_ONLY, HandoffTool, OldDefinitions
 from iacp.handoff.sqlite import SqliteStore
@@ -59,7 +60,7 @@ class App:
     ) -> None:
         if state and (needed := [name for name, field in state.model_fields.items() if field.is_required()]):
             raise TypeError(f"A conversation starts empty, so {state.__name__}.{needed[0]} needs a default.")
-        self.name = _checked(name)
+        self.name = checked(name)
         self.store = store or SqliteStore(platformdirs.user_data_path("iacp-apps") / f"{name}.db")
         self.widgets: dict[str, Widget] = {}
         self._state = state
@@ -87,7 +88,7 @@ class App:
         if self._state is None or name in self.widgets:
             raise ValueError(f"The widget {name} needs a name of its own, and an app whose `state` is not None.")
         file = Path(html) if html else None
-        made = Widget(self.name, _checked(name), view, file, description, connect_domains, resource_domains, replaces)
+        made = Widget(self.name, checked(name), view, file, description, connect_domains, resource_domains, replaces)
         return self.widgets.setdefault(name, made)
 
     def tool(
@@ -164,7 +165,7 @@ class App:
                 name=name,
                 description=tool.handler.description or "For the widget only.",
                 parameters=schema_of(tool.arguments),
-                output_schema=schema_of(ToolResults[Any]) if is_action else tool.handler.output_schema(bool(store)),
+                output_schema=tool.handler.output_schema(in_conversation=bool(store) and not is_action),
                 annotations=hints,
                 meta=meta | shows or None,
                 answer=partial(tool, around=around),
@@ -178,7 +179,7 @@ class App:
                 name=OPEN_VIEW,
                 description="For the widget only: gives it its state.",
                 parameters=schema_of(OpenView),
-                output_schema=schema_of(ToolResults[Any]),
+                output_schema=schema_of(ToolResults[Problem | None]),
                 annotations=_hints(read_only=True, destructive=False, open_world=False, idempotent=True),
                 meta=APP_ONLY,
                 answer=partial(open_view, widgets=self.widgets, store=store),
@@ -232,9 +233,3 @@ def _hints(read_only: bool, destructive: bool, open_world: bool, idempotent: boo
 
 def _listed(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
-
-
-def _checked(name: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
-        raise ValueError(f"{name!r} cannot be a name: use up to 40 small letters, digits, hyphens and underscores.")
-    return name

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.handoff.shop import Caller, shop
+from tests.support.machine import PROJECT, free_port
+
+
+def test_the_log_is_a_timeline_with_secrets_masked_and_counts_directions_followed(machine):
+    call = Caller(shop(machine.home).server())
+    shown = call("open_till").shown
+    call.press(shown, "add", "1", item="tea")
+    call.press(shown, "pay", "2")
+    call("order", item="unicorn", action_id="3")
+    call("receipt", login="hunter2", note="use sk-abcdefghijkl or 4111 1111 1111 1111 \x1b[2J")
+    call("receipt", api_key="hunter2")
+    (machine.home / "app.py").write_text("import pathlib, shop\napp = shop.shop(pathlib.Path.cwd())")
+
+    printed = machine.iacp("app", "log", env={"PYTHONPATH": str(PROJECT / "tests/handoff")}).stdout
+    expected = [
+        "followed 1 of 2",
+        "The user paid. Next, call `receipt`. [NOT followed]",
+        "error sold_out",
+        "use *** or ***",
+        " ms",
+    ]
+    assert [each for each in expected if each not in printed] == []
+    assert not any(secret in printed for secret in ("hunter2", "4111", shown["proof"], "\x1b"))
+    assert b"hunter2" not in b"".join(file.read_bytes() for file in machine.home.glob("shop.db*"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["new", "../up"], "cannot be a name"),
+        (["new", "taken"], "exists already"),
+        (["log"], "no module app"),
+        (["check", "localhost"], "not an http"),
+        (["check", "http://127.0.0.1:PORT/mcp"], "Cannot examine"),
+    ],
+)
+def test_a_mistake_gets_one_plain_line(machine, arguments, cause):
+    (machine.home / "taken").write_text("mine")
+    done = machine.iacp("app", *(each.replace("PORT", str(free_port())) for each in arguments), check=False)
+    assert done.returncode in (1, 2)
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr

@@ -1,0 +1,35 @@
+"""The MCP project's own checkers: the Inspector, and the conformance scenarios that suit any server."""
+
+import os
+
+from tests.support.machine import PROJECT
+
+_EVERY_VERSION = [
+    "tools-list",
+    "resources-list",
+    "prompts-list",
+    "dns-rebinding-protection",
+    "server-sse-multiple-streams",
+]
+SCENARIOS = {
+    "2025-11-25": [*_EVERY_VERSION, "server-initialize", "ping", "logging-set-level"],
+    "2026-07-28": [*_EVERY_VERSION, "caching", "http-header-validation", "sep-2164-resource-not-found"],
+}
+
+
+def assert_the_judges_pass(machine, url, tool, *arguments):
+    folders = [PROJECT / ".venv/node22/bin", PROJECT / "tests/judges/node_modules/.bin", machine.env["PATH"]]
+    env = {"PATH": os.pathsep.join(map(str, folders))}
+    for era in ("modern", "legacy"):
+        inspector = ["mcp-inspector", "--cli", url, "--transport", "http", "--protocol-era", era]
+        assert "Warning" not in machine.run(*inspector, "--method", "tools/list", "--strict", env=env).stderr
+        called = machine.run(
+            *inspector, "--method", "tools/call", "--tool-name", tool, "--tool-arg", *arguments, env=env
+        )
+        assert "agent_directions" in called.stdout
+    for version, scenarios in SCENARIOS.items():
+        for scenario in scenarios:
+            judged = machine.run(
+                "conformance", "server", "--url", url, "--scenario", scenario, "--spec-version", version, env=env
+            )
+            assert ", 0 failed" in judged.stdout, judged.stdout
