@@ -5,11 +5,13 @@ import path from "node:path";
 import { buildPage, buildWidgets } from "@iacp/handoff/bundle";
 
 const HANDOFF = "../src/iacp/handoff/built";
+const SERVER = "../src/iacp/server/built";
 
 const TARGETS = {
   stock: () => buildWidgets("handoff/stock", HANDOFF),
   kit: () => copyKit(`${HANDOFF}/kit`),
   host: () => buildPage("host/index.html", `${HANDOFF}/host.html`),
+  widgets: () => buildWidgets("widgets", SERVER),
 };
 
 /**

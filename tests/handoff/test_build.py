@@ -10,11 +10,13 @@ from tests.support.machine import PROJECT
 KIT = PROJECT / "web/handoff"
 
 
-def test_the_kits_generated_types_are_current(machine):
-    schema = machine.run(sys.executable, "-m", "iacp.handoff.schemas").stdout
-    machine.run("node", KIT / "tools/types.js", "fresh.ts", input=schema)
-    fresh = (machine.home / "fresh.ts").read_text()
-    assert (KIT / "src/generated.ts").read_text() == fresh, "run `npm run generate` in web/"
+def test_the_generated_types_are_current(machine):
+    machine.run("node", "generate.js", machine.home, cwd=PROJECT / "web", env={"PYTHON": sys.executable})
+    fresh = list(machine.home.rglob("generated.ts"))
+    assert fresh
+    for file in fresh:
+        committed = PROJECT / "web" / file.relative_to(machine.home)
+        assert committed.read_text() == file.read_text(), "run `npm run generate` in web/"
 
 
 @pytest.mark.parametrize("case", json.loads((KIT / "tests/inputs.json").read_bytes()))

@@ -45,7 +45,7 @@ def list_tokens(workspace: InWorkspace = None, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"tokens": found})
     else:
-        columns = ["Id", "Name", "Role", "Person", "Identity", "Last used", "Expires"]
+        columns = ["Id", "Name", "Role", "Person", "Identity or app", "Last used", "Expires"]
         print_table("Tokens", columns, map(_row, found), "None.")
 
 
@@ -59,12 +59,18 @@ def revoke(
 
 def invite(name: Annotated[str, typer.Argument(help="The person's name.")], workspace: InWorkspace = None) -> None:
     """Make a one-time code with which a teammate joins this hub."""
-    code = _administer(ops.tokens_invite(name=name, workspace=workspace)).secret
+    secret = _administer(ops.tokens_invite(name=name, workspace=workspace)).secret
     with context.connect() as hub:
         url = hub.url or "URL"
-    say(f"Have {name} run this in their clone, once, within a day:\n\n  iacp login {url} {code}\n")
+    say(f"Have {name} run this in their clone, once, within a day:\n\n  iacp login {url} {secret}\n")
     if urlsplit(url).hostname in ("127.0.0.1", None):
         say("Put in the address at which their machine reaches this hub; see `iacp serve --help`.")
+
+
+def code() -> None:
+    """Print a one-time code that proves who you are, when ChatGPT or a browser asks for it."""
+    with context.connect() as hub:
+        print(hub.tokens.sign_in().secret)
 
 
 def login(
@@ -105,4 +111,4 @@ def _administer(call: ops.Call[A]) -> A:
 def _row(token: Token) -> list[str]:
     used = f"{since(token.used_at)} ago" if token.used_at else "never"
     expires = f"{token.expires_at.astimezone():%Y-%m-%d %H:%M}" if token.expires_at else ""
-    return [str(token.id), token.name, token.role, token.person, token.identity or "", used, expires]
+    return [str(token.id), token.name, token.role, token.person, token.identity or token.client or "", used, expires]

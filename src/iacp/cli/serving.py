@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, TypeVar
+from urllib.parse import urlsplit
 
 import typer
 
@@ -9,6 +10,7 @@ from iacp.cli.output import say
 from iacp.local import home, starting
 from iacp.local.home import LocalError
 from iacp.protocol.operations import Call
+from iacp.protocol.origins import is_safe_for_sign_in
 from iacp.protocol.records import Record
 
 A = TypeVar("A", bound=Record)
@@ -22,6 +24,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
     database: Annotated[str | None, typer.Option(help="An SQLite file. Default: the one used last.")] = None,
     allow_host: Annotated[list[str] | None, typer.Option(help="A DNS name that clients reach it by.")] = None,
+    public_url: Annotated[str | None, typer.Option(help="Its https address behind a tunnel or proxy.")] = None,
     background: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Run the hub, with its data in IACP_HOME."""
@@ -36,7 +39,16 @@ def serve(
         raise LocalError("--database takes the path of an SQLite file.")
     # A hook cannot be asked for another port, and clients find this one in hub.json anyway.
     ports = [port, 0] if background else [port]
-    process.serve(host, ports, Path(database) if database else None, allow_host or [], greet)
+    process.serve(
+        host, ports, Path(database) if database else None, allow_host or [], public_url and _origin(public_url), greet
+    )
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url.lower())
+    if not is_safe_for_sign_in(url) or parts.path.strip("/") or parts.query or parts.fragment or parts.username:
+        raise LocalError("--public-url is https://HOST, with no path. Plain http is only for loopback.")
+    return f"{parts.scheme}://{parts.netloc.removesuffix(':443')}"
 
 
 def stop() -> None:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from iacp.hub import tokens
+from iacp.hub import sign_ins, tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import notes, presence, tasks, turns, waking
+from iacp.rules import attention, notes, presence, tasks, turns, waking
 from iacp.rules.briefing import compose
-from iacp.rules.chat import channels, posting, requests
+from iacp.rules.chat import asking, channels, posting, requests
 from iacp.rules.leases import acquiring, edits, lifecycle
 from iacp.rules.mail import gate, inbox, receipts
 from iacp.rules.world import Caller, Later, World
@@ -52,6 +52,7 @@ _handle(ops.agents_await_wake, waking.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
 
 _handle(ops.messages_post, posting.post, posting.replay, _TEXT)
+_handle(ops.messages_ask, asking.ask, asking.replay, {"question": {"text"}, "answer": True})
 _handle(ops.messages_claim, requests.claim, requests.replay, _TEXT)
 _handle(ops.messages_history, channels.read)
 _handle(ops.messages_search, channels.search)
@@ -61,7 +62,9 @@ _handle(ops.briefing_get, compose.brief)
 _handle(ops.receipts_confirm, receipts.confirm)
 _handle(ops.inbox_list, inbox.list_items)
 _handle(ops.inbox_ack, inbox.ack)
+_handle(ops.inbox_deliveries, inbox.list_deliveries)
 _handle(ops.inbox_gate, gate.gate)
+_handle(ops.attention_get, attention.gather)
 _handle(ops.hooks_report, turns.report, decides_presence=True)
 
 _handle(ops.leases_acquire, acquiring.acquire, acquiring.replay)
@@ -69,6 +72,8 @@ _handle(ops.leases_renew, lifecycle.renew, lifecycle.replay_change)
 _handle(ops.leases_release, lifecycle.release, lifecycle.replay_change)
 _handle(ops.leases_check, lifecycle.check)
 _handle(ops.leases_revoke, lifecycle.revoke)
+_handle(ops.leases_uphold, lifecycle.uphold)
+_handle(ops.leases_get, lifecycle.get)
 _handle(ops.leases_list, lifecycle.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)
 _handle(ops.policy_explain, acquiring.explain)
@@ -84,5 +89,6 @@ _handle(ops.tokens_create, tokens.create, unkept=_SECRET)
 _handle(ops.tokens_list, tokens.list_tokens)
 _handle(ops.tokens_revoke, tokens.revoke)
 _handle(ops.tokens_invite, tokens.invite, unkept=_SECRET)
+_handle(ops.tokens_sign_in, sign_ins.make_code, unkept=_SECRET)
 # Never replayed: the invitation that a retry would present is spent.
 _handle(ops.tokens_redeem, tokens.redeem, unkept={"token": True, "agent_token": True})

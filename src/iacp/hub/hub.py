@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
-from iacp.hub import jobs, tokens, waiting, watchers
+from iacp.hub import jobs, sign_ins, tokens, waiting, watchers
 from iacp.hub.config import ConfigFile
 from iacp.hub.engine import Engine, store_failed
+from iacp.hub.throttle import Throttle
 from iacp.hub.workspace import EVENTS, Workspace
-from iacp.protocol.commands import Acquire, Administer, AwaitWake, ListInbox
+from iacp.protocol.answers import OneToken
+from iacp.protocol.commands import Acquire, Administer, Ask, AwaitWake, ListInbox
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import Call, tokens_create, tokens_invite
@@ -20,6 +22,7 @@ from iacp.rules.entries import TokenEntry
 from iacp.rules.world import Caller, Later
 from iacp.store.reader import Reader
 from iacp.store.sqlite import Store, StoreError
+from iacp.store.values import Values
 
 A = TypeVar("A", bound=Record)
 T = TypeVar("T")
@@ -37,14 +40,38 @@ class Hub:
         self._writer = ThreadPoolExecutor(1, "iacp-writer")
         self._readers = ThreadPoolExecutor(2, "iacp-reader")
         self._workspaces: dict[str, Workspace] = {}
+        self._guesses = Throttle("wrong codes", per_minute=10)
         self._probe: asyncio.Future[None] | None = None
         for name in store.workspaces():
             self._open(name).stir()
 
     def token(self, secret: str) -> TokenEntry | None:
-        workspace = self._workspaces.get(tokens.workspace_of(secret))
-        token = workspace.state.tokens.get(tokens.digest_of(secret)) if workspace else None
+        return self.token_by_digest(tokens.workspace_of(secret), tokens.digest_of(secret))
+
+    def token_by_digest(self, workspace: str, digest: str) -> TokenEntry | None:
+        token = self._workspaces[workspace].state.tokens.get(digest) if workspace in self._workspaces else None
         return None if token and token.expires_at and token.expires_at <= datetime.now(UTC) else token
+
+    async def sign_in(self, code: str, client: str) -> OneToken:
+        """Spend a one-time code, of any workspace, on a token of that client's own."""
+        digest = sign_ins.digest_of(code)
+        self._guesses.check()
+        name = next((name for name in self._workspaces if self.token_by_digest(name, digest)), None)
+        if name is None:
+            self._guesses.count()
+            raise sign_ins.wrong_code()
+        job = jobs.Job(HUB, lambda world, _: sign_ins.redeem(world, digest, client))
+        return cast(OneToken, await self._workspaces[name].submit(job))
+
+    async def sign_out(self, token: TokenEntry) -> None:
+        await self._workspaces[token.workspace].submit(jobs.Job(HUB, lambda world, _: tokens.end(world, token)))
+
+    async def values(self, use: Callable[[Values], T]) -> T:
+        """What doors keep beside the workspaces, such as conversations. Each use is committed by itself."""
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._writer, self._store.with_values, use)
+        except StoreError as error:
+            raise store_failed(error) from None
 
     def authenticate(self, secret: str, agent: str | None) -> Caller:
         if token := self.token(secret):
@@ -63,6 +90,8 @@ class Hub:
             return cast(A, await waiting.for_mail(workspace, caller, call, call.command))
         if isinstance(call.command, Acquire) and call.command.wait:
             return cast(A, await waiting.for_lease(workspace, job, caller, call.command))
+        if isinstance(call.command, Ask) and call.command.wait:
+            return cast(A, await waiting.for_answer(workspace, job, caller, call.command))
         if isinstance(call.command, AwaitWake) and call.command.wait:
             return cast(A, await waiting.for_wake(workspace, jobs.for_call(caller, call), call.command))
         answer = await workspace.submit(job)

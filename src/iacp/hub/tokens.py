@@ -90,7 +90,7 @@ def invite(world: World, caller: Caller, command: Invite) -> OneToken:
 
 
 def redeem(world: World, caller: Caller, command: Redeem) -> Redeemed:
-    _end(world, caller.token)
+    end(world, caller.token)
     person = caller.token.person
     # Two laptops called `macbook` must not be able to speak for each other's agents.
     taken = {token.identity for token in world.state.tokens.all() if token.person != person}
@@ -108,13 +108,13 @@ def issue_pair(world: World, person: str, host: str, **traits: Any) -> tuple[str
     return str(own.secret), str(for_agents.secret)
 
 
-def issue(world: World, **traits: Any) -> OneToken:
+def issue(world: World, secret: str | None = None, **traits: Any) -> OneToken:
     workspace = world.state.workspace
-    secret = f"iacp_{workspace}_{secrets.token_hex(24)}"
+    secret = secret or f"iacp_{workspace}_{secrets.token_hex(24)}"
     token = TokenEntry(
         id=world.next("token"), workspace=workspace, created_at=world.now, digest=digest_of(secret), **traits
     )
-    if token.role != "viewer" and token.person not in world.state.people:
+    if token.role not in ("viewer", "code") and token.person not in world.state.people:
         if token.person in world.state.roles:
             raise Refusal("name_taken", f"{token.person} is a role's name.", "Choose another name.")
         world.put(PersonEntry(name=token.person))
@@ -132,8 +132,10 @@ def revoke(world: World, caller: Caller, command: RevokeToken) -> OneToken:
         raise not_found(f"token {command.id} in force", "Use an id that `iacp token list` shows.")
     if token.is_owner and not caller.token.is_owner:
         raise Refusal("forbidden", "That is the token of the hub's owner.", "Only they can revoke it.")
-    return OneToken(token=_end(world, token))
+    return OneToken(token=end(world, token))
 
 
-def _end(world: World, token: TokenEntry) -> TokenEntry:
+def end(world: World, token: TokenEntry) -> TokenEntry:
+    for child in world.state.tokens_from[token.digest]:
+        world.put(child.but(revoked=True))
     return world.put(token.but(revoked=True))

@@ -5,9 +5,10 @@ from typing import Any
 
 from iacp.hub import jobs, watchers
 from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
-from iacp.protocol.answers import Acquired, Alarm, Inbox
-from iacp.protocol.commands import Acquire, AwaitWake, ListInbox
+from iacp.protocol.answers import Acquired, Alarm, Asked, Inbox
+from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox
 from iacp.protocol.operations import Call
+from iacp.rules.chat import asking
 from iacp.rules.leases import acquiring
 from iacp.rules.world import Caller
 
@@ -33,6 +34,18 @@ async def for_wake(workspace: Workspace, job: jobs.Job, command: AwaitWake) -> A
             if alarm.wake or not alarm.present or workspace.is_closing or clock() >= until:
                 return alarm
             await watchers.wait(changed, min(until, clock() + (alarm.retry_in or command.wait)))
+
+
+async def for_answer(workspace: Workspace, job: jobs.Job, caller: Caller, command: Ask) -> Asked:
+    until = asyncio.get_running_loop().time() + command.wait
+    asked: Asked = await workspace.submit(job)
+    id = asked.question.id
+    collect = jobs.for_rule(caller, lambda world: asking.collect(world, id))
+    with workspace.watchers.watch(("request", id)) as changed:
+        while True:
+            latest: Asked = await workspace.submit(collect)
+            if latest.status != "waiting" or workspace.is_closing or not await watchers.wait(changed, until):
+                return latest
 
 
 async def for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:

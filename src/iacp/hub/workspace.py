@@ -67,7 +67,12 @@ class Workspace:
             batch, nap = await loop.run_in_executor(self._writer, self._run, [job for job, _ in taken])
             # Only now, with the batch on disk, does anyone hear of it.
             self.seq, before = self.state.counters.get("seq", 0), self.seq
-            self.watchers.wake({*map(_topic, batch.changed), *([EVENTS] if self.seq > before else [])})
+            self.watchers.wake(
+                {
+                    *(topic for entry in batch.changed for topic in _topics(entry)),
+                    *([EVENTS] if self.seq > before else []),
+                }
+            )
             for (_, answered), result in zip(taken, batch.results, strict=True):
                 if not answered.done():
                     answered.set_result(result)
@@ -94,5 +99,7 @@ def inbox_topic(owner: str) -> Hashable:
     return "inbox", owner
 
 
-def _topic(entry: Entry) -> Hashable:
-    return inbox_topic(entry.owner) if isinstance(entry, ItemEntry) else (entry.table, entry.entry_key)
+def _topics(entry: Entry) -> list[Hashable]:
+    if isinstance(entry, ItemEntry):
+        return [inbox_topic(entry.owner), ("request", entry.message_id)]
+    return [(entry.table, entry.entry_key)]

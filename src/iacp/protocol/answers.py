@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from iacp.protocol.records import Agent, Channel, Item, Lease, Message, Note, Record, Task, Token
+from iacp.protocol.records import Agent, Channel, Delivery, Item, Lease, Message, Need, Note, Record, Task, Token
 
 
 class Done(Record):
@@ -39,6 +39,14 @@ class Posted(Record):
     warnings: list[str] = []
 
 
+class Asked(Record):
+    """It is `dismissed` if everyone who was asked has closed it without a reply."""
+
+    status: Literal["waiting", "answered", "dismissed"]
+    question: Message
+    answer: Message | None = None
+
+
 class Claimed(Record):
     message: Message
     lease: Lease
@@ -65,6 +73,18 @@ class Inbox(Page):
     receipt: str | None = None
 
 
+class Deliveries(Record):
+    deliveries: list[Delivery]
+
+
+class Attention(Record):
+    """`more` counts the needs that are not listed, and `unread` the caller's mail that asks for nothing."""
+
+    needs: list[Need]
+    more: int = 0
+    unread: int = 0
+
+
 class Verdict(Briefing):
     """With `hold`, the agent must go on and deal with `text`."""
 
@@ -89,6 +109,10 @@ class Acquired(Record):
 
 class OneLease(Record):
     lease: Lease
+
+
+class Standing(OneLease):
+    waiters: list[Lease]
 
 
 class Leases(Page):

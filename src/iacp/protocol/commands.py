@@ -78,6 +78,20 @@ class Post(Command):
     receipt: Text | None = None
 
 
+class Ask(Command):
+    """Put a question to people, by default this agent's own, and be `blocked` until one answers.
+
+    It waits for up to `wait`. To go on waiting, call it again with only the question's `id`.
+    """
+
+    text: Text = ""
+    to: Annotated[list[Line], Field(max_length=limits.RECIPIENTS)] = []
+    options: Annotated[list[Phrase], Field(max_length=limits.OPTIONS)] = []
+    channel: Channel | None = None
+    id: Id | None = None
+    wait: Wait = 0
+
+
 class ClaimMessage(Command):
     """Become the one agent that answers a request, until `ttl` runs out."""
 
@@ -138,6 +152,16 @@ class Ack(Command):
 
     ids: Annotated[list[Id], Field(max_length=limits.LONGEST_PAGE)] = []
     messages: Annotated[list[Id], Field(max_length=limits.LONGEST_PAGE)] = []
+
+
+class ListDeliveries(Command):
+    """List the inboxes in which these messages are still open. Every other recipient has dealt with them."""
+
+    messages: Annotated[list[Id], Field(max_length=limits.DEFAULT_PAGE)]
+
+
+class GetAttention(Command):
+    """Get what is stuck until a person acts, the most pressing first."""
 
 
 class Gate(Command):
@@ -205,6 +229,18 @@ class Revoke(Command):
 
     id: Id
     reason: Line = ""
+
+
+class GetLease(Command):
+    """Get one lease, open or ended, and those that wait for it."""
+
+    id: Id
+
+
+class Uphold(Command):
+    """Decide that a lease stays with its holder, so that it no longer asks for anyone's attention."""
+
+    id: Id
 
 
 class ListLeases(Listing):
@@ -307,6 +343,10 @@ class Invite(Administer):
     """Make a code that a person can redeem once, within a day."""
 
     name: Name
+
+
+class SignIn(Command):
+    """Make a short code with which the caller can sign in once, within ten minutes, in a browser."""
 
 
 class Redeem(Command):

@@ -35,8 +35,10 @@ STATUS = {
     "claim_lost": 409,
     "unread_mail": 409,
     "cursor_expired": 410,
+    "too_many": 429,
     # The hub is at fault.
     "internal_error": 500,
+    "not_built": 501,
     "store_failed": 503,
 }
 

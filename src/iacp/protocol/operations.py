@@ -64,6 +64,7 @@ agents_await_wake = Operation("agents.await_wake", commands.AwaitWake, answers.A
 agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
 
 messages_post = Operation("messages.post", commands.Post, answers.Posted, MEMBERS)
+messages_ask = Operation("messages.ask", commands.Ask, answers.Asked, AGENTS)
 messages_claim = Operation("messages.claim", commands.ClaimMessage, answers.Claimed, MEMBERS)
 messages_history = Operation("messages.history", commands.ReadHistory, answers.Messages, READERS, reads=True)
 messages_search = Operation("messages.search", commands.Search, answers.Messages, READERS, reads=True)
@@ -74,7 +75,9 @@ receipts_confirm = Operation("receipts.confirm", commands.Confirm, answers.Done,
 
 inbox_list = Operation("inbox.list", commands.ListInbox, answers.Inbox, READERS, reads=True)
 inbox_ack = Operation("inbox.ack", commands.Ack, answers.Done, MEMBERS)
+inbox_deliveries = Operation("inbox.deliveries", commands.ListDeliveries, answers.Deliveries, READERS, reads=True)
 inbox_gate = Operation("inbox.gate", commands.Gate, answers.Verdict, AGENTS)
+attention_get = Operation("attention.get", commands.GetAttention, answers.Attention, READERS, reads=True)
 
 hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)
 
@@ -83,6 +86,8 @@ leases_renew = Operation("leases.renew", commands.Renew, answers.OneLease, MEMBE
 leases_release = Operation("leases.release", commands.Release, answers.OneLease, MEMBERS)
 leases_check = Operation("leases.check", commands.Check, answers.Checked, READERS, reads=True)
 leases_revoke = Operation("leases.revoke", commands.Revoke, answers.OneLease, PEOPLE)
+leases_uphold = Operation("leases.uphold", commands.Uphold, answers.OneLease, PEOPLE)
+leases_get = Operation("leases.get", commands.GetLease, answers.Standing, READERS, reads=True)
 leases_list = Operation("leases.list", commands.ListLeases, answers.Leases, READERS, reads=True)
 leases_conflicts = Operation("leases.conflicts", commands.ListConflicts, answers.Conflicts, READERS, reads=True)
 policy_explain = Operation("policy.explain", commands.Explain, answers.Explained, READERS, reads=True)
@@ -99,4 +104,5 @@ tokens_create = Operation("tokens.create", commands.CreateToken, answers.OneToke
 tokens_list = Operation("tokens.list", commands.ListTokens, answers.Tokens, ADMINS, reads=True)
 tokens_revoke = Operation("tokens.revoke", commands.RevokeToken, answers.OneToken, ADMINS)
 tokens_invite = Operation("tokens.invite", commands.Invite, answers.OneToken, ADMINS)
+tokens_sign_in = Operation("tokens.sign_in", commands.SignIn, answers.OneToken, PEOPLE | {"viewer"})
 tokens_redeem = Operation("tokens.redeem", commands.Redeem, answers.Redeemed, INVITED)

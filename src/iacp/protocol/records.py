@@ -133,6 +133,7 @@ class Lease(Record):
     priority: int = 0
     taken_up: bool = True
     previous: Previous | None = None
+    upheld_by: str | None = None
 
 
 class Task(Record):
@@ -164,15 +165,34 @@ class Note(Record):
     expires_at: datetime | None = None
 
 
+class Need(Record):
+    """Something that waits for a person: a `question` (`message`), a `conflict` (`lease` and its `waiters`), an
+    `agent` that is blocked in its own terminal, or a `task` that can never become ready.
+
+    `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+    """
+
+    kind: Literal["question", "conflict", "agent", "task"]
+    since: datetime
+    is_yours: bool
+    holds_up: list[str] = []
+    message: Message | None = None
+    lease: Lease | None = None
+    waiters: list[Lease] = []
+    agent: Agent | None = None
+    task: Task | None = None
+
+
 class Token(Record):
-    """A credential, without its secret. An `invite` can only be redeemed."""
+    """A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`."""
 
     id: int
     name: str
-    role: TokenRole | Literal["invite"]
+    role: TokenRole | Literal["invite", "code"]
     workspace: str
     person: str
     identity: str | None = None
+    client: str | None = None
     created_at: datetime
     expires_at: datetime | None = None
     used_at: datetime | None = None

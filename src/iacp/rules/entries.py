@@ -119,13 +119,17 @@ class ChannelEntry(Channel, Named):
 
 
 class TokenEntry(Token, Entry):
-    """`is_owner` marks the token of whoever runs the hub, which reaches every workspace's tokens."""
+    """`is_owner` marks the token of whoever runs the hub, which reaches every workspace's tokens.
+
+    A code, and the sign-in that it becomes, end with the token whose digest is their `parent`.
+    """
 
     table = "token"
     public = Token
 
     digest: str
     is_owner: bool = False
+    parent: str | None = None
 
     @property
     def entry_key(self) -> str:
@@ -179,6 +183,7 @@ class RequestEntry(Entry):
     responder: str | None = None
     claim: int | None = None
     choice: str | None = None
+    answer: int | None = None
     is_offered: bool = False
     declined: list[str] = []
     is_reported: bool = False

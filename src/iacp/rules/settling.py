@@ -8,7 +8,7 @@ from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
 from iacp.rules.leases import line
 from iacp.rules.world import World
 
-_ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed"}
+_ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.upheld"}
 
 
 def settle(world: World) -> None:

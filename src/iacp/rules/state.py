@@ -18,6 +18,7 @@ class State:
         self.policy = Policy()
 
         self.tokens = Table(entries.TokenEntry)
+        self.tokens_from = self.tokens.index(lambda token: [token.parent] if token.parent else [])
         self.people = Table(entries.PersonEntry)
         self.roles = Table(entries.RoleEntry)
         self.channels = Table(entries.ChannelEntry)

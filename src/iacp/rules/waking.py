@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from iacp.protocol.answers import Alarm
 from iacp.protocol.commands import AwaitWake
-from iacp.protocol.identity import HUB
+from iacp.protocol.identity import HUB, is_person
 from iacp.rules.entries import AgentEntry, ItemEntry
 from iacp.rules.world import Caller, World
 
@@ -42,5 +42,6 @@ def may_wake(agent: AgentEntry, person: str | None) -> bool:
 
 
 def _wakes(item: ItemEntry, agent: AgentEntry) -> bool:
-    is_work = (item.is_request or item.sender == HUB) and not (item.routine or item.muted)
+    is_a_persons_answer = item.is_awaited and is_person(item.sender)
+    is_work = (item.is_request or is_a_persons_answer or item.sender == HUB) and not (item.routine or item.muted)
     return is_work and item.status == "unread" and item.wakes_left > 0 and may_wake(agent, item.on_behalf_of)

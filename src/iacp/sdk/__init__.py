@@ -6,7 +6,7 @@ The adapters are in `iacp.sdk.pydantic_ai` and `iacp.sdk.openai_agents`.
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.sdk.client import AsyncClient, Client
 from iacp.sdk.decorator import coordinated
-from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost
+from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost, Unanswered
 from iacp.sdk.keeping import HeldLease
 from iacp.sdk.resident.prompts import Prompt
 from iacp.sdk.resident.serving import serve, serve_async
@@ -21,6 +21,7 @@ __all__ = [
     "LeaseLost",
     "Prompt",
     "Refusal",
+    "Unanswered",
     "coordinated",
     "serve",
     "serve_async",

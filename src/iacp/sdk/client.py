@@ -5,7 +5,8 @@ from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Self, TypeVar, Unpack
 
 from iacp.protocol.operations import Call
-from iacp.protocol.records import Event, Record
+from iacp.protocol.records import Event, Message, Record
+from iacp.sdk.asking import QuestionTerms, ask
 from iacp.sdk.keeping import HeldLease
 from iacp.sdk.leasing import LeaseTerms, leased
 from iacp.sdk.link import AsyncLink, BlockingLink, Link, Settings, finish
@@ -74,6 +75,10 @@ class Client(_Linked, Operations[Calling]):
         finally:
             finish(events.aclose())
 
+    def ask(self, text: str, **terms: Unpack[QuestionTerms]) -> Message:
+        """Ask a person, and wait as `blocked` for their reply. Its `choice` is set if they picked an option."""
+        return finish(ask(self._link, text, **terms))
+
     @contextmanager
     def lease(self, *resources: str, **terms: Unpack[LeaseTerms]) -> Iterator[HeldLease]:
         """Waits for the lease, and keeps it for the block. If it was lost, leaving the block raises `LeaseLost`."""
@@ -111,3 +116,7 @@ class AsyncClient(_Linked, Operations[Awaiting]):
     def lease(self, *resources: str, **terms: Unpack[LeaseTerms]) -> AbstractAsyncContextManager[HeldLease]:
         """Waits for the lease, and keeps it for the block. A loss cancels the block, and raises `LeaseLost`."""
         return leased(self._link, list(resources), **terms)
+
+    async def ask(self, text: str, **terms: Unpack[QuestionTerms]) -> Message:
+        """Ask a person, and wait as `blocked` for their reply. Its `choice` is set if they picked an option."""
+        return await ask(self._link, text, **terms)

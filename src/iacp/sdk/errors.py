@@ -7,6 +7,10 @@ class HubUnavailable(IacpError):
     """No answer came from a hub. A write may or may not have happened."""
 
 
+class Unanswered(IacpError):
+    """A question was dismissed, or had no answer in the time allowed. Its `code` says which."""
+
+
 class LeaseDenied(IacpError):
     """A lease was not granted in the time allowed. `detail` says who has it."""
 

@@ -56,6 +56,7 @@ class Agents(Namespace[C]):
 
 class Messages(Namespace[C]):
     post = Method(ops.messages_post)
+    ask = Method(ops.messages_ask)
     claim = Method(ops.messages_claim)
     history = Method(ops.messages_history)
     search = Method(ops.messages_search)
@@ -76,7 +77,12 @@ class Receipts(Namespace[C]):
 class Inbox(Namespace[C]):
     list = Method(ops.inbox_list)
     ack = Method(ops.inbox_ack)
+    deliveries = Method(ops.inbox_deliveries)
     gate = Method(ops.inbox_gate)
+
+
+class Attention(Namespace[C]):
+    get = Method(ops.attention_get)
 
 
 class Hooks(Namespace[C]):
@@ -89,6 +95,8 @@ class Leases(Namespace[C]):
     release = Method(ops.leases_release)
     check = Method(ops.leases_check)
     revoke = Method(ops.leases_revoke)
+    uphold = Method(ops.leases_uphold)
+    get = Method(ops.leases_get)
     list = Method(ops.leases_list)
     conflicts = Method(ops.leases_conflicts)
 
@@ -114,6 +122,7 @@ class Tokens(Namespace[C]):
     list = Method(ops.tokens_list)
     revoke = Method(ops.tokens_revoke)
     invite = Method(ops.tokens_invite)
+    sign_in = Method(ops.tokens_sign_in)
     redeem = Method(ops.tokens_redeem)
 
 
@@ -125,6 +134,7 @@ class Operations(Generic[C]):
         self.briefing: Briefing[C] = Briefing(client)
         self.receipts: Receipts[C] = Receipts(client)
         self.inbox: Inbox[C] = Inbox(client)
+        self.attention: Attention[C] = Attention(client)
         self.hooks: Hooks[C] = Hooks(client)
         self.leases: Leases[C] = Leases(client)
         self.policy: Policy[C] = Policy(client)

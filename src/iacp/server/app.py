@@ -1,10 +1,6 @@
 """The ASGI application: every door of one hub."""
 
-import asyncio
-import gc
-import importlib
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Iterable
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -18,60 +14,41 @@ from iacp.hub.hub import Hub
 from iacp.protocol.errors import Refusal, not_found
 from iacp.server import openapi, routes
 from iacp.server.guard import HostGuard
+from iacp.server.late import LateDoor, opening
 from iacp.server.problems import problem
 
+_PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
 
-class _McpDoor:
-    """FastMCP takes seconds to import, so it loads behind the open API, and early callers wait here."""
 
-    def __init__(self) -> None:
-        self._app: asyncio.Future[ASGIApp] = asyncio.get_running_loop().create_future()
+def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> Starlette:
+    agents = LateDoor("iacp.server.mcp")
+    people = LateDoor("iacp.server.people.door", hub, public_url)
+    app = Starlette(
+        routes=[
+            Route("/v1/{operation}", routes.operate, methods=["POST"]),
+            Route("/v1/events", routes.events),
+            Route("/mcp", _Authenticated(agents)),
+            *(Route(path, people) for path in _PEOPLES_PATHS),
+            Route("/healthz", routes.health),
+            Route("/openapi.json", lambda _: JSONResponse(openapi.document())),
+        ],
+        middleware=[Middleware(HostGuard, names=host_names, public_url=public_url)],
+        exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refuse),
+        lifespan=lambda _: opening(agents, people),
+    )
+    app.state.hub = hub
+    return app
+
+
+class _Authenticated:
+    def __init__(self, door: ASGIApp) -> None:
+        self._door = door
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         request.state.caller = routes.authenticate(request)
         request.state.hub = request.app.state.hub
-        app = await asyncio.shield(self._app)
-        await app(scope, receive, send)
-
-    @asynccontextmanager
-    async def lifespan(self, _: Starlette) -> AsyncIterator[None]:
-        serving = asyncio.create_task(self._serve())
-        yield
-        serving.cancel()
-        with suppress(asyncio.CancelledError):
-            await serving
-
-    async def _serve(self) -> None:
-        try:
-            module = await asyncio.to_thread(importlib.import_module, "iacp.server.mcp")
-            app = module.create_app()
-        except Exception as error:
-            self._app.set_exception(error)
-            raise
-        async with app.lifespan(app):
-            # Without this, each full collection walks all of FastMCP and stalls the hub for 150 ms.
-            gc.freeze()
-            self._app.set_result(app)
-            await asyncio.Future()
-
-
-def create_app(hub: Hub, host_names: Iterable[str]) -> Starlette:
-    mcp = _McpDoor()
-    app = Starlette(
-        routes=[
-            Route("/v1/{operation}", routes.operate, methods=["POST"]),
-            Route("/v1/events", routes.events),
-            Route("/mcp", mcp),
-            Route("/healthz", routes.health),
-            Route("/openapi.json", lambda _: JSONResponse(openapi.document())),
-        ],
-        middleware=[Middleware(HostGuard, names=host_names)],
-        exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refuse),
-        lifespan=mcp.lifespan,
-    )
-    app.state.hub = hub
-    return app
+        await self._door(scope, receive, send)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

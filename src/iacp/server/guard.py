@@ -15,9 +15,10 @@ from iacp.server.problems import problem
 class HostGuard:
     """Lets a request in if it is for one of the hub's names or for an IP address, and is not cross-origin."""
 
-    def __init__(self, app: ASGIApp, names: Iterable[str]) -> None:
+    def __init__(self, app: ASGIApp, names: Iterable[str], public_url: str) -> None:
         self._app = app
-        self._names = frozenset({"localhost", *(name.lower() for name in names)})
+        self._names = frozenset({"localhost", str(urlsplit(public_url).hostname), *(name.lower() for name in names)})
+        self._public_url = public_url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._judge(Headers(scope=scope)) if scope["type"] == "http" else None
@@ -31,7 +32,8 @@ class HostGuard:
                 f"This hub does not answer to the Host {host[:200]!r}.",
                 "If that is its name, start it with `iacp serve --allow-host NAME`.",
             )
-        if origin is not None and origin.lower().partition("://")[2] != host:
+        # A proxy may have rewritten the Host, so the public address counts too.
+        if origin not in (None, self._public_url) and str(origin).lower().partition("://")[2] != host:
             return Refusal("wrong_host", "This hub takes no requests from another Origin.", "Call it directly.")
         return None
 

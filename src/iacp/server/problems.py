@@ -17,4 +17,6 @@ def problem(refusal: Refusal) -> Response:
         **refusal.facts,
     }
     headers = {"WWW-Authenticate": "Bearer"} if refusal.code == "unauthorized" else None
+    if "retry_after" in refusal.facts:
+        headers = {"Retry-After": str(refusal.facts["retry_after"])}
     return JSONResponse(body, refusal.status, headers, media_type="application/problem+json")

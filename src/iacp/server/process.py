@@ -39,7 +39,12 @@ class _Server(uvicorn.Server):
 
 
 def serve(
-    host: str, ports: list[int], database: Path | None, host_names: list[str], on_listening: Callable[[str], None]
+    host: str,
+    ports: list[int],
+    database: Path | None,
+    host_names: list[str],
+    public_url: str | None,
+    on_listening: Callable[[str], None],
 ) -> None:
     """Listen on the first of `ports` that is free, until a signal says to stop."""
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
@@ -51,10 +56,11 @@ def serve(
             address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
             url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
             options = ["--host", host, "--port", str(port), *(f"--allow-host={name}" for name in host_names)]
+            options += [f"--public-url={public_url}"] if public_url else []
             await _publish(hub, url=url, version=__version__, options=options)
             on_listening(url)
             config = uvicorn.Config(
-                create_app(hub, [host, socket.gethostname(), *host_names]),
+                create_app(hub, [host, socket.gethostname(), *host_names], public_url or url),
                 log_config=None,
                 access_log=False,
                 server_header=False,

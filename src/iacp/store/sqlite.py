@@ -2,13 +2,17 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from iacp.store import schema
 from iacp.store.reader import Reader
 from iacp.store.transaction import Transaction
+from iacp.store.values import Values
+
+T = TypeVar("T")
 
 
 class StoreError(Exception):
@@ -16,7 +20,7 @@ class StoreError(Exception):
 
 
 class Store:
-    """`transaction` and `probe` belong to one thread at a time. `reader` may be used from any."""
+    """`transaction`, `with_values` and `probe` belong to one thread at a time. `reader` may be used from any."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -52,6 +56,10 @@ class Store:
             if thread not in self._readers:
                 self._readers[thread] = self._connect("ro")
             yield Reader(self._readers[thread], workspace)
+
+    def with_values(self, use: Callable[[Values], T]) -> T:
+        with _failures():
+            return use(Values(self._writer))
 
     def probe(self) -> None:
         """Commit a real write."""

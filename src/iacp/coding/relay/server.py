@@ -176,7 +176,8 @@ def main() -> NoReturn:
 
 
 def _forward(session: Session, path: str, method: str, parameters: Json) -> Json:
-    patience = PATIENCE + (limits.LONGEST_WAIT if parameters.get("arguments", {}).get("wait") else 0)
+    waits = parameters.get("name") == "ask" or parameters.get("arguments", {}).get("wait")
+    patience = PATIENCE + (limits.LONGEST_WAIT if waits else 0)
     request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
     answer = session.hub.post(path, request, time.monotonic() + patience)
     if "result" in answer or "error" in answer:

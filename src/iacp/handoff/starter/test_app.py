@@ -34,10 +34,8 @@ def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_ho
     host.widget.get_by_role("button", name="Book for €54").dblclick()
     code = host.widget.get_by_text("LOUNGE-").inner_text()
 
-    # These two faults together leave a reloaded widget with no way to its conversation.
-    if not {"no_conversation_id", "no_result_after_reload"} <= set(faults):
-        host.reload()
-        expect(host.widget.get_by_text(code)).to_be_visible(timeout=20_000)
+    host.reload()
+    expect(host.widget.get_by_text(code)).to_be_visible(timeout=20_000)
     (booking,) = map(json.loads, trains.BOOKINGS.read_text().splitlines())
     assert (booking["train"]["departs"], booking["seat"]) == ("09:40", "aisle")
     assert booking["reference"] in str(host.call("show_ticket").structured_content)

@@ -22,8 +22,6 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
     audience = audience_of(world, caller, command, parent)
     if parent:
         requests.check_free(world, caller, parent, audience.answered)
-    if parent and not command.interim:
-        requests.answer(world, caller, parent, audience.answered, command.choice)
     id = world.next("message")
     message = Message(
         id=id,
@@ -38,6 +36,8 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
         options=command.options,
         choice=command.choice,
     )
+    if parent and not command.interim:
+        requests.answer(world, caller, message, parent, audience.answered)
     _deliver(world, world.publish(message), audience)
     return Posted(message=message, warnings=audience.warnings)
 

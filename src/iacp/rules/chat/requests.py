@@ -24,7 +24,7 @@ def offer(world: World, message: Message, agents: list[str], muted: Container[st
     for agent in agents:
         if agent not in have_it:
             delivery.deliver(world, message, agent, offer=True, muted=agent in muted)
-    world.put(_request(world, message.id).but(is_offered=True))
+    world.put(request_for(world, message.id).but(is_offered=True))
 
 
 def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
@@ -33,7 +33,7 @@ def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
         raise not_found(f"message {command.id}")
     if message.intent != "request":
         raise invalid("id", f"message {message.id} is not a request")
-    request = _request(world, message.id)
+    request = request_for(world, message.id)
     if request.responder and not (request.responder == caller.id and request.claim):
         raise _already_claimed(request)
     if not (request.is_offered or _is_addressee(world, caller, message)):
@@ -54,23 +54,23 @@ def check_free(world: World, caller: Caller, parent: Message, items: list[ItemEn
     """An agent that was asked something itself may answer that. Any other reply would be barging in."""
     if caller.is_agent and parent.sender != caller.id:
         offers = [] if items else world.state.offers_in[parent.thread]
-        for request in (_request(world, id) for id in {parent.id, *(each.message_id for each in offers)}):
+        for request in (request_for(world, id) for id in {parent.id, *(each.message_id for each in offers)}):
             if request.is_offered and request.claim and request.responder != caller.id:
                 raise _already_claimed(request)
 
 
-def answer(world: World, caller: Caller, parent: Message, items: list[ItemEntry], choice: str | None) -> None:
+def answer(world: World, caller: Caller, reply: Message, parent: Message, items: list[ItemEntry]) -> None:
     """Settle what a reply to `parent` answers: the sender's open `items`, and `parent` if it asks."""
-    if choice is not None:
-        _choose(world, caller, parent, choice)
+    if reply.choice is not None:
+        _choose(world, caller, parent, reply)
     answered = {item.message_id for item in items}
-    if caller.is_agent and parent.sender != caller.id and _request(world, parent.id).is_offered:
+    if caller.is_agent and parent.sender != caller.id and request_for(world, parent.id).is_offered:
         answered.add(parent.id)
     for message_id in sorted(answered):
-        request = _request(world, message_id)
+        request = request_for(world, message_id)
         if request.responder in (None, caller.id):
             _end_claim(world, request, "answered")
-            world.put(request.but(responder=caller.id, claim=None))
+            world.put(request.but(responder=caller.id, claim=None, answer=request.answer or reply.id))
             _withdraw_offers(world, message_id, caller.id)
     for item in items:
         delivery.close(world, item)
@@ -79,7 +79,7 @@ def answer(world: World, caller: Caller, parent: Message, items: list[ItemEntry]
 def dismiss(world: World, item: ItemEntry) -> None:
     """Its owner will not answer. If it had claimed the request, others may."""
     delivery.close(world, item)
-    request = _request(world, item.message_id)
+    request = request_for(world, item.message_id)
     if item.offer:
         request = world.put(request.but(declined=[*request.declined, item.owner]))
     if request.claim and request.responder == item.owner:
@@ -88,7 +88,7 @@ def dismiss(world: World, item: ItemEntry) -> None:
 
 
 def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:
-    _reopen(world, _request(world, message_id), lease.holder if lease.status != "expired" else None)
+    _reopen(world, request_for(world, message_id), lease.holder if lease.status != "expired" else None)
 
 
 def orphan(world: World, item: ItemEntry) -> None:
@@ -96,7 +96,7 @@ def orphan(world: World, item: ItemEntry) -> None:
     is_with_others = any(each.owner in world.state.agents for each in world.state.items_about[item.message_id])
     if not (item.offer and is_with_others):
         report_unanswered(world, item, "left")
-    if not is_with_others and _request(world, item.message_id).responder is None:
+    if not is_with_others and request_for(world, item.message_id).responder is None:
         world.put(world.state.items[item.id].but(offer=True))
         message = world.message(item.message_id)
         offer(world, message, answerers(world, message))
@@ -104,7 +104,7 @@ def orphan(world: World, item: ItemEntry) -> None:
 
 def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
     """Once for each addressee, and once for all the agents that were only offered it."""
-    request = _request(world, item.message_id)
+    request = request_for(world, item.message_id)
     if item.is_reported or (item.offer and request.is_reported) or item.sender == item.owner:
         return
     world.put(item.but(is_reported=True))
@@ -113,7 +113,7 @@ def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
     delivery.notify(world, item.sender, f"{text} It stays in that inbox.")
 
 
-def _request(world: World, message_id: int) -> RequestEntry:
+def request_for(world: World, message_id: int) -> RequestEntry:
     return world.find(RequestEntry, message_id) or RequestEntry(message_id=message_id)
 
 
@@ -123,18 +123,18 @@ def _is_addressee(world: World, caller: Caller, message: Message) -> bool:
     return bool(names & set(message.to)) or any(item.owner == caller.id for item in world.state.items_about[message.id])
 
 
-def _choose(world: World, caller: Caller, question: Message, choice: str) -> None:
-    if choice not in question.options:
+def _choose(world: World, caller: Caller, question: Message, reply: Message) -> None:
+    if reply.choice not in question.options:
         options = ", ".join(map(quote, question.options)) or "none"
         raise invalid("choice", f"it is not an option of #{question.id}, which has {options}")
     # A question to nobody in particular is a question to every person.
     if not (_is_addressee(world, caller, question) or not (question.to or caller.is_agent)):
         raise Refusal("forbidden", f"Question #{question.id} was put to someone else.", "Reply without a choice.")
-    request = _request(world, question.id)
+    request = request_for(world, question.id)
     if request.choice is not None:
         detail = f"Question #{question.id} has been answered: {quote(request.choice)}."
         raise Refusal("already_answered", detail, "Nothing more is needed.")
-    world.put(request.but(choice=choice))
+    world.put(request.but(choice=reply.choice, answer=reply.id))
     for item in world.state.items_about[question.id]:
         if item.owner != caller.id:
             delivery.close(world, item)

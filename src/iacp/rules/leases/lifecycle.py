@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from iacp.protocol.answers import Checked, Leases, OneLease
-from iacp.protocol.commands import Check, ListLeases, Release, Renew, Revoke
+from iacp.protocol.answers import Checked, Leases, OneLease, Standing
+from iacp.protocol.commands import Check, GetLease, ListLeases, Release, Renew, Revoke, Uphold
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.quoting import label
 from iacp.protocol.records import LeaseStatus
@@ -11,7 +11,7 @@ from iacp.protocol.resources import fold, pattern_of
 from iacp.rules import tasks, wording
 from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import edits, endings, grants, line
+from iacp.rules.leases import conflicts, edits, endings, grants, line
 from iacp.rules.leases.acquiring import resolve
 from iacp.rules.mail import delivery
 from iacp.rules.paging import page
@@ -64,6 +64,13 @@ def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
     return OneLease(lease=lease)
 
 
+def uphold(world: World, caller: Caller, command: Uphold) -> OneLease:
+    lease = _known(world, command.id)
+    if lease.status == "granted" and not lease.upheld_by:
+        lease = world.announce("lease.upheld", lease.but(upheld_by=caller.id))
+    return OneLease(lease=lease.seen_at(world.now))
+
+
 def check(world: World, caller: Caller, command: Check) -> Checked:
     (resource,) = resolve(world, caller, [command.resource])
     # Read as one name, so that `deploy:*` is not vouched for by a lease on `deploy:staging`.
@@ -71,6 +78,13 @@ def check(world: World, caller: Caller, command: Check) -> Checked:
     leases = world.state.held.overlapping([name])
     # Judged here too, because with the store failing no expiry can be recorded.
     return Checked(valid=any(lease.fence == command.fence and lease.expires_at > world.now for lease in leases))
+
+
+def get(world: World, caller: Caller, command: GetLease) -> Standing:
+    lease = _known(world, command.id)
+    overlapping = world.state.queued.overlapping(lease.patterns) if lease.status == "granted" else []
+    waiters = sorted((each for each in overlapping if conflicts.exclude(lease, each)), key=conflicts.rank)
+    return Standing(lease=lease.seen_at(world.now), waiters=list(waiters[: conflicts.MOST_NAMED]))
 
 
 def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:

@@ -1,8 +1,8 @@
 """Listing an inbox, and acknowledging what is in it."""
 
 from iacp.protocol import limits
-from iacp.protocol.answers import Done, Inbox
-from iacp.protocol.commands import Ack, ListInbox
+from iacp.protocol.answers import Deliveries, Done, Inbox
+from iacp.protocol.commands import Ack, ListDeliveries, ListInbox
 from iacp.protocol.errors import not_found
 from iacp.protocol.records import Item
 from iacp.rules import addresses
@@ -28,6 +28,10 @@ def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
         size += len(message.text)
     receipt = receipts.issue(caller, (item.message_id for item in items)) if owner == caller.id else None
     return Inbox(items=items, receipt=receipt, next=cursor, seq=world.seq)
+
+
+def list_deliveries(world: World, caller: Caller, command: ListDeliveries) -> Deliveries:
+    return Deliveries(deliveries=[item for id in set(command.messages) for item in world.state.items_about[id]])
 
 
 def ack(world: World, caller: Caller, command: Ack) -> Done:

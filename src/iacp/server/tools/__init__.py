@@ -14,6 +14,7 @@ TOOLS: dict[Callable[..., Awaitable[ToolResults[Any]]], bool] = {
     presence.briefing: True,
     presence.status: False,
     chat.post: False,
+    chat.ask: False,
     chat.inbox: False,
     chat.history: True,
     leases.lease: False,

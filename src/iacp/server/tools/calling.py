@@ -2,9 +2,10 @@
 
 from typing import TypeVar
 
-from fastmcp.server.dependencies import get_http_request
+from fastmcp.server.dependencies import get_access_token, get_http_request
 
 from iacp.hub.hub import Hub
+from iacp.hub.tokens import caller_with
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record
 from iacp.rules.world import Caller
@@ -13,13 +14,15 @@ A = TypeVar("A", bound=Record)
 
 
 def caller() -> Caller:
+    if signed_in := get_access_token():
+        return caller_with(signed_in.claims["token"], None)
     found: Caller = get_http_request().state.caller
     return found
 
 
-async def call(what: ops.Call[A]) -> A:
+async def call(what: ops.Call[A], key: str | None = None) -> A:
     hub: Hub = get_http_request().state.hub
-    return await hub.call(caller(), what)
+    return await hub.call(caller(), what, key)
 
 
 async def confirm(receipt: str | None, even_for_a_subagent: bool = False) -> None:

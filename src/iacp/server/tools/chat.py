@@ -2,11 +2,14 @@
 
 from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
+from iacp.protocol.answers import Asked
 from iacp.protocol.records import Intent, Message, Record
 from iacp.server.tools.calling import call, confirm
 from iacp.server.tools.missed import ONLY_DATA, fitted, showing_what_was_missed
 
 MOST_LISTED = 20
+# Some clients give up on a tool after a minute.
+ASK_WAITS = 50
 
 
 class Sent(Record):
@@ -42,6 +45,19 @@ async def post(
     sent = Sent(id=message.id, thread=message.thread, channel=message.channel, to=message.to, warnings=posted.warnings)
     asked = message.intent == "request"
     return explain(sent, "Sent. The answer will come as mail; go on meanwhile." if asked else "Sent. Go on.")
+
+
+async def ask(
+    text: str = "", options: list[str] | None = None, to: list[str] | None = None, id: int | None = None
+) -> ToolResults[Asked]:
+    """Ask your person (or those in `to`) and wait for the answer. `id` goes on waiting for an earlier question."""
+    asked = await call(ops.messages_ask(text=text, options=options or [], to=to or [], id=id, wait=ASK_WAITS))
+    steps = {
+        "answered": "output.answer is that person's answer to your question, and to nothing more. Go on.",
+        "dismissed": "They closed it without an answer, which is no approval. Do not ask again.",
+        "waiting": f"No answer yet. Call ask(id={asked.question.id}) to wait on, or stop: it will come as mail.",
+    }
+    return explain(asked, steps[asked.status])
 
 
 async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: float = 0) -> ToolResults[Read]:

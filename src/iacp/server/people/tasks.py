@@ -1,0 +1,51 @@
+"""Handing out a task, once the person has looked it over."""
+
+from pydantic import BaseModel
+
+from iacp.handoff import Conversation, ToolResults, done, wait_for_widget
+from iacp.handoff.stock import Cancelled, Fact, Input, Submitted
+from iacp.protocol import limits
+from iacp.protocol import operations as ops
+from iacp.protocol.fields import GENERAL
+from iacp.server.people.needs import Listed
+from iacp.server.people.views import Assignment
+from iacp.server.tools.calling import call
+
+
+class Created(BaseModel):
+    id: int
+
+
+async def hand_out_task(
+    title: str, assignee: str = "", channel: str = GENERAL, after: list[int] | None = None
+) -> ToolResults[None]:
+    """Draft a task for the user to review and send. `title` says all that is to be done. `assignee` is an agent or a
+    role; without one, any agent in `channel` may take it. `after` are the ids of tasks that must be done first."""
+    inputs = [
+        Input(name="title", label="Task", value=title, kind="multiline", required=True, max_length=limits.LINE_BYTES),
+        Input(name="assignee", label="For an agent or a role", value=assignee),
+        Input(name="channel", label="Channel", value=channel, required=True),
+    ]
+    facts = [Fact(label="Starts after", value=", ".join(f"task {id}" for id in after))] if after else []
+    view = Assignment(
+        title="Hand out a task",
+        inputs=inputs,
+        facts=facts,
+        after=after or [],
+        submit_label="Send",
+        cancel_label="Discard",
+    )
+    return wait_for_widget(None, view, "It has not been sent. Ask the user to review it in the widget, and stop.")
+
+
+async def send_task(event: Submitted, view: Assignment, chat: Conversation[Listed]) -> ToolResults[Created]:
+    title, assignee, channel = (event.values[name].strip() for name in ("title", "assignee", "channel"))
+    creating = ops.tasks_create(title=title, assignee=assignee or None, channel=channel, after=view.after)
+    task = (await call(creating, chat.action_id)).task
+    view.outcome = f"Sent as task {task.id}, for {task.assignee or f'any agent in {task.channel}'}."
+    return done(Created(id=task.id))
+
+
+async def discard_task(event: Cancelled, view: Assignment) -> ToolResults[None]:
+    view.outcome = "Discarded."
+    return done(None)

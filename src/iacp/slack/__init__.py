@@ -1,0 +1,1 @@
+"""The Slack bridge: a client of the hub that mirrors channels to Slack and back."""
