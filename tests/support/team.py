@@ -74,6 +74,11 @@ class Team:
         member.agents.join(**profile)
         return member
 
+    def bridged(self, name=None, identity="*"):
+        """A person or a bot behind a bridge, or the bridge itself."""
+        token = self.token(name="slack", role="bridge", person="owner", identity=identity)
+        return Member(self, tokens.caller_with(token, None, name))
+
     def coder(self, name, root="/work/shop", **profile):
         """An agent in a checkout that has been briefed, and is at work."""
         member = self.agent(name, checkout=checkout(root), **profile)

@@ -28,7 +28,9 @@ def create(
     name: Annotated[str, typer.Argument(help="A person's name, or a label for an agent's token.")],
     role: Annotated[TokenRole, typer.Option(help="What it may do.")],
     workspace: Annotated[str | None, typer.Option(help="Created if need be. Default: your own.")] = None,
-    identity: Annotated[str | None, typer.Option(metavar="PATTERN", help="Default: NAME@*.")] = None,
+    identity: Annotated[
+        str | None, typer.Option(metavar="PATTERN", help="Globs, with commas. Default: NAME@*, or * for a bridge.")
+    ] = None,
     person: Annotated[str | None, typer.Option(help="Whose agents these are. Default: yours.")] = None,
     ttl: Annotated[float | None, duration_option("Default: it does not expire.")] = None,
 ) -> None:

@@ -14,6 +14,7 @@ from iacp.protocol.records import Intent, Message
 from iacp.sdk import Client, Refusal
 
 InChannel = Annotated[str | None, typer.Option("--channel", "-c", help="Default: this repository's, else general.")]
+MessageId = Annotated[int, typer.Argument(help="As `iacp tail` shows it.")]
 Count = Annotated[int, typer.Option("--limit", "-n", help="How many messages.")]
 
 
@@ -62,8 +63,20 @@ def tail(
             say(f"Nothing has been said in {name}.")
         root = history.messages[0].thread if thread else None
         for event in hub.events(history.seq) if follow else ():
-            if event.type == "message.posted" and (event.data["channel"] == name or event.data["thread"] == root):
+            if event.type.startswith("message.") and (event.data["channel"] == name or event.data["thread"] == root):
                 _print([Message.model_validate(event.data)], as_json)
+
+
+def edit(id: MessageId, text: str) -> None:
+    """Change the text of a message of yours."""
+    with context.connect() as hub:
+        print_message(hub.messages.edit(id=id, text=text).message)
+
+
+def delete(id: MessageId) -> None:
+    """Take a message out of history, events, inboxes and search. An admin can delete anyone's."""
+    with context.connect() as hub:
+        say(f"Deleted #{hub.messages.delete(id=id).message.id}.")
 
 
 def search(

@@ -54,6 +54,7 @@ def print_message(message: Message) -> None:
     heading = f"#{message.id} {message.at.astimezone():%b %d %H:%M} {message.sender}"
     heading += f" to {', '.join(message.to)}" if message.to else ""
     heading += f" in {message.channel}" + (f", replying to #{message.reply_to}" if message.reply_to else "")
+    heading += " (deleted)" if message.deleted else " (edited)" * bool(message.revision)
     heading += " (request)" if message.intent == "request" else ""
     options = [f"Options: {' | '.join(message.options)}"] if message.options else []
     say("\n    ".join([heading, *"\n".join([message.text, *options]).split("\n")]))

@@ -10,7 +10,7 @@ from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
 from iacp.rules import attention, notes, presence, tasks, turns, waking
 from iacp.rules.briefing import compose
-from iacp.rules.chat import asking, channels, posting, requests
+from iacp.rules.chat import amending, asking, channels, posting, requests
 from iacp.rules.leases import acquiring, edits, lifecycle
 from iacp.rules.mail import gate, inbox, receipts
 from iacp.rules.world import Caller, Later, World
@@ -52,6 +52,8 @@ _handle(ops.agents_await_wake, waking.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
 
 _handle(ops.messages_post, posting.post, posting.replay, _TEXT)
+_handle(ops.messages_edit, amending.edit, amending.replay, _TEXT)
+_handle(ops.messages_delete, amending.delete, amending.replay, _TEXT)
 _handle(ops.messages_ask, asking.ask, asking.replay, {"question": {"text"}, "answer": True})
 _handle(ops.messages_claim, requests.claim, requests.replay, _TEXT)
 _handle(ops.messages_history, channels.read)
@@ -63,9 +65,9 @@ _handle(ops.receipts_confirm, receipts.confirm)
 _handle(ops.inbox_list, inbox.list_items)
 _handle(ops.inbox_ack, inbox.ack)
 _handle(ops.inbox_deliveries, inbox.list_deliveries)
-_handle(ops.inbox_gate, gate.gate)
+_handle(ops.inbox_gate, gate.gate, receipts.replay_text)
 _handle(ops.attention_get, attention.gather)
-_handle(ops.hooks_report, turns.report, decides_presence=True)
+_handle(ops.hooks_report, turns.report, receipts.replay_text, decides_presence=True)
 
 _handle(ops.leases_acquire, acquiring.acquire, acquiring.replay)
 _handle(ops.leases_renew, lifecycle.renew, lifecycle.replay_change)

@@ -132,7 +132,8 @@ def _write(world: World, store: Transaction) -> None:
     for (table, key), entry in world.entries.items():
         store.put_entry(table, str(key), entry.is_live, entry.model_dump_json())
     for message in world.messages.values():
-        store.add_message(message, searchable=message.channel != NOTICES)
+        write = store.replace_message if message.revision else store.add_message
+        write(message, searchable=message.channel != NOTICES)
     for seq, type, actor, about in world.announcements:
         data = about if isinstance(about, Message) else about.public_json()
         store.add_event(seq, type, world.now.strftime("%Y-%m-%dT%H:%M:%S.%fZ"), actor, data)

@@ -73,9 +73,9 @@ class Hub:
         except StoreError as error:
             raise store_failed(error) from None
 
-    def authenticate(self, secret: str, agent: str | None) -> Caller:
+    def authenticate(self, secret: str, agent: str | None, acting_as: str | None = None) -> Caller:
         if token := self.token(secret):
-            return tokens.caller_with(token, agent)
+            return tokens.caller_with(token, agent, acting_as)
         raise tokens.unauthorized()
 
     async def enrol_owner(self, person: str, host: str) -> tuple[str, str]:

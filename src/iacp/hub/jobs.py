@@ -10,7 +10,7 @@ from iacp.protocol.commands import FinishTask, Post
 from iacp.protocol.errors import Refusal
 from iacp.protocol.operations import Call, Operation, receipts_confirm
 from iacp.protocol.records import Record
-from iacp.rules import presence
+from iacp.rules import bridging, presence
 from iacp.rules.world import Caller, Later, World
 from iacp.store.transaction import Transaction
 
@@ -90,6 +90,8 @@ def _admit(world: World, caller: Caller, arrives: bool) -> None:
     tokens.note_use(world, caller)
     if caller.is_agent and arrives:
         presence.arrive(world, caller)
+    elif caller.via:
+        bridging.admit(world, caller)
 
 
 def _fingerprint(call: Call[Any]) -> str:

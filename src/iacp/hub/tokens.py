@@ -12,7 +12,7 @@ from typing import Any
 from iacp.protocol.answers import OneToken, Redeemed, Tokens
 from iacp.protocol.commands import CreateToken, Invite, ListTokens, Redeem, RevokeToken
 from iacp.protocol.errors import Refusal, invalid, not_found
-from iacp.protocol.identity import parse_agent
+from iacp.protocol.identity import parse_agent, parse_member
 from iacp.rules.entries import PersonEntry, TokenEntry
 from iacp.rules.paging import page
 from iacp.rules.world import Caller, World
@@ -38,16 +38,24 @@ def unauthorized() -> Refusal:
     )
 
 
-def caller_with(token: TokenEntry, agent: str | None) -> Caller:
-    """Who the holder of this token is, given the `IACP-Agent` header."""
+def caller_with(token: TokenEntry, agent: str | None, acting_as: str | None = None) -> Caller:
+    """Who the holder of this token is, given the headers `IACP-Agent` and `IACP-As`."""
+    if acting_as is not None and token.role != "bridge":
+        raise Refusal("forbidden", "Only a bridge's token can act for another.", "Leave out IACP-As.")
     if token.role != "agent":
         if agent is not None:
             raise Refusal("forbidden", "Only an agent's token can act as an agent.", "Leave out IACP-Agent.")
+        if token.role == "bridge":
+            # By itself it has a name that no member can have, and so nobody's inbox or keys.
+            return _matching(token, parse_member(acting_as)) if acting_as else Caller(f"bridge/{token.name}", token)
         return Caller(token.name, token)
     if agent is None:
         raise Refusal("bad_identity", "An agent's token needs an identity.", "Send IACP-Agent: name@host:instance.")
-    identity = parse_agent(agent)
-    if not fnmatchcase(identity, token.identity or ""):
+    return _matching(token, parse_agent(agent))
+
+
+def _matching(token: TokenEntry, identity: str) -> Caller:
+    if not any(fnmatchcase(identity, pattern) for pattern in (token.identity or "").split(",")):
         detail = f"This token cannot act as {identity}."
         raise Refusal("forbidden", detail, f"Use an identity that matches {token.identity}.")
     return Caller(identity, token)
@@ -65,23 +73,28 @@ def note_use(world: World, caller: Caller) -> None:
 
 
 def create(world: World, caller: Caller, command: CreateToken) -> OneToken:
-    is_agent = command.role == "agent"
+    is_delegate = command.role in ("agent", "bridge")
     for field in ("identity", "person"):
-        if getattr(command, field) and not is_agent:
-            raise invalid(field, "only an agent's token has one")
-    identity = (command.identity or f"{command.name}@*").lower() if is_agent else None
-    if identity and not ("*" in identity or ("@" in identity and ":" in identity)):
-        raise invalid("identity", "it can match no name@host:instance; try a pattern such as *@ci")
-    if identity and ":" not in identity and not identity.endswith("*"):
-        identity += ":*"
+        if getattr(command, field) and not is_delegate:
+            raise invalid(field, "only an agent's or a bridge's token has one")
+    patterns = (command.identity or ("*" if command.role == "bridge" else f"{command.name}@*")).lower().split(",")
+    identity = ",".join(_pattern(each.strip(), command.role) for each in patterns) if is_delegate else None
     return issue(
         world,
         name=command.name,
         role=command.role,
-        person=(command.person or caller.id) if is_agent else command.name,
+        person=(command.person or caller.id) if is_delegate else command.name,
         identity=identity,
         expires_at=world.now + timedelta(seconds=command.ttl) if command.ttl else None,
     )
+
+
+def _pattern(glob: str, role: str) -> str:
+    if role == "bridge":
+        return glob
+    if not ("*" in glob or ("@" in glob and ":" in glob)):
+        raise invalid("identity", "it can match no name@host:instance; try a pattern such as *@ci")
+    return glob if ":" in glob or glob.endswith("*") else f"{glob}:*"
 
 
 def invite(world: World, caller: Caller, command: Invite) -> OneToken:
@@ -114,7 +127,9 @@ def issue(world: World, secret: str | None = None, **traits: Any) -> OneToken:
     token = TokenEntry(
         id=world.next("token"), workspace=workspace, created_at=world.now, digest=digest_of(secret), **traits
     )
-    if token.role not in ("viewer", "code") and token.person not in world.state.people:
+    if token.role not in ("viewer", "code") and (
+        token.person not in world.state.people or world.state.people[token.person].via
+    ):
         if token.person in world.state.roles:
             raise Refusal("name_taken", f"{token.person} is a role's name.", "Choose another name.")
         world.put(PersonEntry(name=token.person))

@@ -39,6 +39,10 @@ class Posted(Record):
     warnings: list[str] = []
 
 
+class OneMessage(Record):
+    message: Message
+
+
 class Asked(Record):
     """It is `dismissed` if everyone who was asked has closed it without a reply."""
 

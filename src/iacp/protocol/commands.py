@@ -64,7 +64,7 @@ class ListAgents(Listing):
 class Post(Command):
     """Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
 
-    An `interim` reply answers nothing: the request stays open.
+    An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
     """
 
     text: Text = ""
@@ -75,7 +75,21 @@ class Post(Command):
     options: Annotated[list[Phrase], Field(max_length=limits.OPTIONS)] = []
     choice: Phrase | None = None
     interim: bool = False
+    external_id: Phrase | None = None
     receipt: Text | None = None
+
+
+class EditMessage(Command):
+    """Change a message's text. Agents that were shown the old one count as not having seen it."""
+
+    id: Id
+    text: Text
+
+
+class DeleteMessage(Command):
+    """Take a message out of history, events, inboxes and search."""
+
+    id: Id
 
 
 class Ask(Command):
@@ -320,7 +334,7 @@ class Administer(Command):
 
 
 class CreateToken(Administer):
-    """Make a token. Its secret is given once. An agent's token may act as what matches `identity`."""
+    """Make a token. Its secret is given once. An agent's or a bridge's may act as what matches `identity`."""
 
     name: Name
     role: TokenRole

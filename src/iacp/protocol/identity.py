@@ -33,6 +33,14 @@ def parse_name(text: str) -> str:
     return name
 
 
+def parse_member(text: str) -> str:
+    """A person's name, or an agent's identity."""
+    try:
+        return parse_agent(text) if is_agent(text) else parse_name(text)
+    except ValueError as error:
+        raise Refusal("bad_identity", f"{text[:200]!r} is nobody's name: {error}.", "Correct it.") from None
+
+
 def is_agent(identity: str) -> bool:
     return "@" in identity
 

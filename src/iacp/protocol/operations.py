@@ -19,7 +19,8 @@ ADMINS = frozenset({"admin"})
 AGENTS = frozenset({"agent"})
 PEOPLE = ADMINS | {"person"}
 MEMBERS = PEOPLE | AGENTS
-READERS = MEMBERS | {"viewer"}
+WRITERS = MEMBERS | {"bridge"}
+READERS = WRITERS | {"viewer"}
 INVITED = frozenset({"invite"})
 
 OPERATIONS: dict[str, "Operation[..., Any, Any]"] = {}
@@ -63,7 +64,9 @@ agents_leave = Operation("agents.leave", commands.Leave, answers.Done, AGENTS)
 agents_await_wake = Operation("agents.await_wake", commands.AwaitWake, answers.Alarm, AGENTS)
 agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
 
-messages_post = Operation("messages.post", commands.Post, answers.Posted, MEMBERS)
+messages_post = Operation("messages.post", commands.Post, answers.Posted, WRITERS)
+messages_edit = Operation("messages.edit", commands.EditMessage, answers.OneMessage, WRITERS)
+messages_delete = Operation("messages.delete", commands.DeleteMessage, answers.OneMessage, WRITERS)
 messages_ask = Operation("messages.ask", commands.Ask, answers.Asked, AGENTS)
 messages_claim = Operation("messages.claim", commands.ClaimMessage, answers.Claimed, MEMBERS)
 messages_history = Operation("messages.history", commands.ReadHistory, answers.Messages, READERS, reads=True)
@@ -71,10 +74,10 @@ messages_search = Operation("messages.search", commands.Search, answers.Messages
 channels_set = Operation("channels.set", commands.SetChannel, answers.OneChannel, PEOPLE)
 
 briefing_get = Operation("briefing.get", commands.GetBriefing, answers.Briefing, AGENTS, reads=True)
-receipts_confirm = Operation("receipts.confirm", commands.Confirm, answers.Done, MEMBERS)
+receipts_confirm = Operation("receipts.confirm", commands.Confirm, answers.Done, WRITERS)
 
 inbox_list = Operation("inbox.list", commands.ListInbox, answers.Inbox, READERS, reads=True)
-inbox_ack = Operation("inbox.ack", commands.Ack, answers.Done, MEMBERS)
+inbox_ack = Operation("inbox.ack", commands.Ack, answers.Done, WRITERS)
 inbox_deliveries = Operation("inbox.deliveries", commands.ListDeliveries, answers.Deliveries, READERS, reads=True)
 inbox_gate = Operation("inbox.gate", commands.Gate, answers.Verdict, AGENTS)
 attention_get = Operation("attention.get", commands.GetAttention, answers.Attention, READERS, reads=True)

@@ -16,7 +16,7 @@ Mode = Literal["exclusive", "shared"]
 LeaseStatus = Literal["granted", "queued", "released", "expired", "revoked", "dropped"]
 Outcome = Literal["done", "failed", "cancelled"]
 TaskStatus = Literal["waiting", "ready", "claimed"] | Outcome
-TokenRole = Literal["admin", "person", "agent", "viewer"]
+TokenRole = Literal["admin", "person", "agent", "bridge", "viewer"]
 
 
 class Record(BaseModel):
@@ -57,7 +57,10 @@ class Agent(Record):
 
 
 class Message(Record):
-    """`thread` is the id of the thread's first message. `to` holds everyone whom it addressed."""
+    """`thread` is the id of the thread's first message. `to` holds everyone whom it addressed.
+
+    `via` names the bridge that it came through. `revision` rises with each edit. One that is `deleted` has no text.
+    """
 
     id: int
     at: datetime
@@ -70,6 +73,11 @@ class Message(Record):
     text: str = ""
     options: list[str] = []
     choice: str | None = None
+    via: str | None = None
+    external_id: str | None = None
+    revision: int = 0
+    edited_at: datetime | None = None
+    deleted: bool = False
 
 
 class Channel(Record):

@@ -102,7 +102,23 @@ class Named(Entry):
 
 
 class PersonEntry(Named):
+    """`via` is set for one who has no token, and is known only through that bridge."""
+
     table = "person"
+
+    via: str | None = None
+
+
+class ExternalEntry(Named):
+    """The message that was posted under an `external_id`. It is only ever looked up in the store."""
+
+    table = "external"
+
+    message_id: int
+
+    @property
+    def is_live(self) -> bool:
+        return False
 
 
 class RoleEntry(Named):

@@ -189,7 +189,7 @@ def _check_mail_is_read(world: World, caller: Caller) -> None:
             "You have unread mail, which may change this task, so it is not finished yet.",
             "Read `missed`, act on it, and then finish the task with this `receipt`.",
             missed=[world.message(id).model_dump(mode="json") for id in unread],
-            receipt=receipts.issue(caller, unread),
+            receipt=receipts.issue(world, caller, unread),
         )
 
 

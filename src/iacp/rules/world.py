@@ -56,6 +56,10 @@ class Caller:
         return self.token.role == "agent"
 
     @property
+    def via(self) -> str | None:
+        return self.token.name if self.token.role == "bridge" else None
+
+    @property
     def standing(self) -> Standing:
         return Standing(self.token.workspace, self.token.name, self.id)
 
@@ -120,9 +124,10 @@ class World:
         self.announcements.append(Announcement(self.next("seq"), type, self.actor, entry))
         return self.put(entry)
 
-    def publish(self, message: Message) -> Message:
+    def publish(self, message: Message, type: str = "message.posted") -> Message:
         self.messages[message.id] = message
-        self.announcements.append(Announcement(self.next("seq"), "message.posted", message.sender, message))
+        actor = self.actor if message.revision else message.sender
+        self.announcements.append(Announcement(self.next("seq"), type, actor, message))
         return message
 
     def undo(self) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
-from typing import Self, TypeVar, Unpack
+from types import SimpleNamespace
+from typing import Any, Self, TypeVar, Unpack
 
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Event, Message, Record
@@ -66,6 +67,11 @@ class Client(_Linked, Operations[Calling]):
     def call(self, call: Call[A], /, idempotency_key: str | None = None) -> A:
         return finish(self._link.call(call, idempotency_key))
 
+    def acting_as(self, name: str) -> Operations[Calling]:
+        """For a bridge: the operations as that person or bot."""
+        caller: Any = SimpleNamespace(call=lambda call: finish(self._link.call(call, acting_as=name)))
+        return Operations[Calling](caller)
+
     def events(self, after: int | None = None) -> Generator[Event]:
         """Every event after that number, or from now on, with no gap or repeat across reconnections."""
         events = self._link.events(after)
@@ -108,6 +114,11 @@ class AsyncClient(_Linked, Operations[Awaiting]):
 
     async def call(self, call: Call[A], /, idempotency_key: str | None = None) -> A:
         return await self._link.call(call, idempotency_key)
+
+    def acting_as(self, name: str) -> Operations[Awaiting]:
+        """For a bridge: the operations as that person or bot."""
+        caller: Any = SimpleNamespace(call=lambda call: self._link.call(call, acting_as=name))
+        return Operations[Awaiting](caller)
 
     def events(self, after: int | None = None) -> AsyncGenerator[Event]:
         """Every event after that number, or from now on, with no gap or repeat across reconnections."""

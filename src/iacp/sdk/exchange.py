@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import httpx2
 
 from iacp.protocol.errors import IacpError, Refusal
+from iacp.protocol.identity import parse_member
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
 from iacp.sdk.errors import unavailable
@@ -20,9 +21,11 @@ _LONGEST_PAUSE = 1.0
 
 
 class Exchange(Generic[A]):
-    def __init__(self, call: Call[A], key: str | None) -> None:
+    def __init__(self, call: Call[A], key: str | None, acting_as: str | None) -> None:
         self._call = call
-        self._key = None if call.operation.reads else key or _time_ordered_key()
+        self._headers = {} if call.operation.reads else {"Idempotency-Key": key or _time_ordered_key()}
+        if acting_as is not None:
+            self._headers["IACP-As"] = parse_member(acting_as)
 
     def request(self, standing: Standing, timeout: float) -> dict[str, Any]:
         operation, command = self._call.operation, self._call.command
@@ -33,11 +36,10 @@ class Exchange(Generic[A]):
                 "Use the iacp tools instead, or set IACP_AGENT.",
             )
         check_located(standing)
-        key = {"Idempotency-Key": self._key} if self._key else {}
         return {
             "method": "POST",
             "url": f"{standing.url}/v1/{operation.name}",
-            "headers": {**standing.headers, **key, "Content-Type": "application/json"},
+            "headers": {**standing.headers, **self._headers, "Content-Type": "application/json"},
             # An older hub refuses a field that it does not know, so only what was asked for is sent.
             "content": command.model_dump_json(exclude_defaults=True),
             "timeout": timeout + getattr(command, "wait", 0),

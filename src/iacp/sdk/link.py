@@ -68,8 +68,8 @@ class Link(ABC):
     @abstractmethod
     async def close(self) -> None: ...
 
-    async def call(self, call: ops.Call[A], /, idempotency_key: str | None = None) -> A:
-        exchange = Exchange(call, idempotency_key)
+    async def call(self, call: ops.Call[A], /, idempotency_key: str | None = None, acting_as: str | None = None) -> A:
+        exchange = Exchange(call, idempotency_key, acting_as)
         retries = pauses(self.settings.patience)
         while True:
             try:

@@ -56,6 +56,8 @@ class Agents(Namespace[C]):
 
 class Messages(Namespace[C]):
     post = Method(ops.messages_post)
+    edit = Method(ops.messages_edit)
+    delete = Method(ops.messages_delete)
     ask = Method(ops.messages_ask)
     claim = Method(ops.messages_claim)
     history = Method(ops.messages_history)

@@ -64,6 +64,7 @@ def document() -> dict[str, Any]:
         }
 
     agent = _parameter("IACP-Agent", "header", "string", "The identity; an agent's token needs it.")
+    acting_as = _parameter("IACP-As", "header", "string", "The person or bot that a bridge acts for.")
     key = _parameter("Idempotency-Key", "header", "string", "A retry under it changes nothing again.")
     paths: dict[str, Any] = {
         f"/v1/{name}": {
@@ -71,7 +72,7 @@ def document() -> dict[str, Any]:
                 "operationId": name,
                 "description": operation.command.__doc__,
                 "x-roles": sorted(operation.roles),
-                "parameters": [agent] if operation.reads else [agent, key],
+                "parameters": [agent, acting_as] if operation.reads else [agent, acting_as, key],
                 "requestBody": {
                     "required": True,
                     **_content("application/json", references[operation.command, "validation"]),

@@ -25,7 +25,7 @@ LONGEST_KEY = 255
 def authenticate(request: Request) -> Caller:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     secret = secret.strip() if scheme.lower() == "bearer" else ""
-    return _hub(request).authenticate(secret, request.headers.get("iacp-agent"))
+    return _hub(request).authenticate(secret, request.headers.get("iacp-agent"), request.headers.get("iacp-as"))
 
 
 async def operate(request: Request) -> Response:

@@ -58,7 +58,7 @@ class Reader:
         """Newest first."""
         return self._page(
             "SELECT body FROM messages WHERE workspace = :workspace AND channel = :channel AND id < :before"
-            " ORDER BY id DESC",
+            " AND NOT deleted ORDER BY id DESC",
             limit,
             channel=channel,
             before=_LAST_ID if before is None else before,
@@ -68,7 +68,7 @@ class Reader:
         """Newest first."""
         return self._page(
             "SELECT body FROM messages WHERE workspace = :workspace AND thread = :thread AND id < :before"
-            " ORDER BY id DESC",
+            " AND NOT deleted ORDER BY id DESC",
             limit,
             thread=thread,
             before=_LAST_ID if before is None else before,
@@ -137,6 +137,6 @@ class Reader:
 
 
 _UNSEEN = (
-    "sender != :reader AND NOT EXISTS ("
+    "sender != :reader AND NOT deleted AND NOT EXISTS ("
     " SELECT 1 FROM shown WHERE shown.workspace = :workspace AND reader = :reader AND message_id = messages.id)"
 )

@@ -35,6 +35,7 @@ class Store:
             # NORMAL could lose a grant in a power cut, and its fence would then be given out twice.
             self._writer.execute("PRAGMA synchronous = FULL")
             self._writer.execute("PRAGMA fullfsync = ON")
+            self._writer.execute("PRAGMA secure_delete = FAST")
             with self._writer:
                 schema.migrate(self._writer)
 

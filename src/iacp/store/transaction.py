@@ -44,6 +44,23 @@ class Transaction(Reader):
                 [" ".join(words(message.text))],
             )
 
+    def replace_message(self, message: Message, searchable: bool) -> None:
+        """Nobody has been shown its new text."""
+        old = self.message(message.id)
+        that = "WHERE workspace = ?1 AND id = ?2"
+        self._write(
+            f"UPDATE messages SET body = ?3, deleted = ?4 {that}",
+            message.id,
+            message.model_dump_json(),
+            message.deleted,
+        )
+        self._write("DELETE FROM shown WHERE workspace = ? AND message_id = ?", message.id)
+        if searchable and old:
+            # The index keeps no text, so it is told which words to forget.
+            index = "INSERT INTO message_words (message_words, rowid, words) SELECT ?3, serial, ?4 FROM messages"
+            self._write(f"{index} {that}", message.id, "delete", " ".join(words(old.text)))
+            self._write(f"{index} {that}", message.id, None, " ".join(words(message.text)))
+
     def add_shown(self, reader: str, message_id: int) -> None:
         self._write("INSERT INTO shown VALUES (?, ?, ?) ON CONFLICT DO NOTHING", reader, message_id)
 

@@ -37,7 +37,7 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     if not (is_whole or page.has_news):
         return Briefing()
     marks = Marks(epoch=known.epoch, seq=world.seq, chat=world.last("message"), notes=world.seq, peers=peers)
-    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages, marks))
+    return Briefing(text=page.text(), receipt=receipts.issue(world, caller, page.messages, marks))
 
 
 def interject(world: World, caller: Caller, budget: int) -> Briefing:
@@ -57,7 +57,7 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
     page.add_mail(urgent)
     page.add_lines(Section.NOTES, notes)
     marks = agent.marks.model_copy(update={"notes": world.seq}) if notes else None
-    return Briefing(text=page.text(), receipt=receipts.issue(caller, page.messages, marks))
+    return Briefing(text=page.text(), receipt=receipts.issue(world, caller, page.messages, marks))
 
 
 def forget(world: World, agent: AgentEntry) -> None:

@@ -115,6 +115,8 @@ class Page:
         age = duration(self._world.now - message.at)
         quoted, is_whole = quote_within(message.text, size)
         line = f"- #{message.id} {kind} {sender}{to and f' to {to}'} {where}, {age} ago: {quoted}"
+        if message.revision:
+            line += " [deleted]" if message.deleted else " [edited]"
         if not is_whole:
             line += f" [cut; the rest: history(id={message.id})]"
         if message.options:

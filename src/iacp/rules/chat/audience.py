@@ -7,7 +7,7 @@ from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import HUB, is_agent, is_person
 from iacp.protocol.records import Intent, Message
-from iacp.rules import addresses
+from iacp.rules import addresses, bridging
 from iacp.rules.addresses import Addressee
 from iacp.rules.entries import ItemEntry
 from iacp.rules.mail import delivery
@@ -31,6 +31,9 @@ class Audience:
 
 def audience_of(world: World, caller: Caller, command: Post, parent: Message | None) -> Audience:
     audience = Audience()
+    if caller.via and is_agent(caller.id):
+        bridging.check_is_only_history(command)
+        return audience
     _add_named(world, caller, command, audience)
     names_an_agent = any(map(addresses.is_for_an_agent, audience.addressees.values()))
     if parent:
@@ -70,13 +73,18 @@ def _add_replied_to(world: World, caller: Caller, command: Post, parent: Message
         spoken_to = world.history.in_thread(parent.thread, 1)[0][0] if is_to_thread else parent
         channel = world.state.channels.get(parent.channel)
         may_follow_up = not audience.addressees and command.choice is None
-        if may_follow_up and is_agent(spoken_to.sender) and (channel is None or channel.follow_ups):
+        if (
+            may_follow_up
+            and is_agent(spoken_to.sender)
+            and not spoken_to.via
+            and (channel is None or channel.follow_ups)
+        ):
             audience.is_follow_up = not senders or spoken_to.sender in senders
             senders = senders or [spoken_to.sender]
         elif is_person(parent.sender) or not is_to_thread or command.choice is not None:
             senders.append(parent.sender)
     for sender in senders:
-        if sender != caller.id:
+        if sender != caller.id and not (sender == parent.sender and bridging.is_a_bots(parent)):
             audience.add(Addressee(addresses.heir_of(world, sender)))
 
 

@@ -15,7 +15,7 @@ def read(world: World, caller: Caller, command: ReadHistory) -> Later[Messages]:
         raise invalid("channel", "give only one of `channel`, `thread` and `id`")
     channel = command.channel or home_channel(world, caller)
     before = position(command.cursor) if command.cursor else None
-    seq, newest = world.seq, world.last("message")
+    seq, newest, revision = world.seq, world.last("message"), world.last("revision")
 
     def find(history: History) -> Found:
         # Nothing newer than `seq`, so that following the events from there repeats nothing.
@@ -31,7 +31,7 @@ def read(world: World, caller: Caller, command: ReadHistory) -> Later[Messages]:
         messages, more = find(history)
         return Messages(
             messages=messages[::-1],
-            receipt=receipts.issue(caller, (message.id for message in messages)),
+            receipt=receipts.issue_as_of(revision, caller, (message.id for message in messages)),
             next=str(messages[-1].id) if more else None,
             seq=seq,
         )

@@ -5,9 +5,10 @@ from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.records import Message
-from iacp.rules import addresses, waking
+from iacp.rules import addresses, bridging, waking
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.chat.audience import Audience, audience_of
+from iacp.rules.entries import ExternalEntry
 from iacp.rules.mail import delivery, receipts
 from iacp.rules.world import Caller, World
 
@@ -16,6 +17,10 @@ MISSED_AT_ONCE = 100
 
 def post(world: World, caller: Caller, command: Post) -> Posted:
     _check_form(command)
+    bridging.check_has_author(caller)
+    external = f"{caller.via or caller.id}\n{command.external_id}" if command.external_id else None
+    if external and (first := world.find(ExternalEntry, external)):
+        return Posted(message=world.message(first.message_id))
     parent = _parent(world, command)
     if parent and caller.is_agent:
         _check_informed(world, caller, parent.thread)
@@ -35,7 +40,11 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
         text=command.text or command.choice or "",
         options=command.options,
         choice=command.choice,
+        via=caller.via,
+        external_id=command.external_id,
     )
+    if external:
+        world.put(ExternalEntry(name=external, message_id=id))
     if parent and not command.interim:
         requests.answer(world, caller, message, parent, audience.answered)
     _deliver(world, world.publish(message), audience)
@@ -88,7 +97,7 @@ def _check_informed(world: World, caller: Caller, thread: int) -> None:
             f"Thread #{thread} holds messages that you have not been shown, so your reply was not posted.",
             "Read `missed`. If your reply is still needed, revise it and post it again with this `receipt`.",
             missed=[message.model_dump(mode="json") for message in missed],
-            receipt=receipts.issue(caller, (message.id for message in missed)),
+            receipt=receipts.issue(world, caller, (message.id for message in missed)),
         )
 
 
@@ -99,7 +108,7 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     offered_to = requests.answerers(world, message) if is_offered else []
     muted = exchanges.count(world, message, list(dict.fromkeys([*audience.addressees, *offered_to])))
     askers = {item.sender for item in audience.answered}
-    for each in addressees:
+    for each in (each for each in addressees if bridging.keeps(world, each.inbox, message)):
         delivery.deliver(
             world,
             message,

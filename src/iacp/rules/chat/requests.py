@@ -31,7 +31,7 @@ def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
     message = world.history.message(command.id)
     if message is None:
         raise not_found(f"message {command.id}")
-    if message.intent != "request":
+    if message.intent != "request" or message.deleted:
         raise invalid("id", f"message {message.id} is not a request")
     request = request_for(world, message.id)
     if request.responder and not (request.responder == caller.id and request.claim):
@@ -85,6 +85,15 @@ def dismiss(world: World, item: ItemEntry) -> None:
     if request.claim and request.responder == item.owner:
         _end_claim(world, request, "dismissed")
         _reopen(world, request)
+
+
+def withdraw(world: World, message_id: int) -> None:
+    """The message has been deleted."""
+    request = request_for(world, message_id)
+    _end_claim(world, request, "deleted")
+    world.put(request.but(claim=None, is_offered=False))
+    for item in world.state.items_about[message_id]:
+        world.announce("inbox.withdrawn", item.but(status="done"))
 
 
 def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:

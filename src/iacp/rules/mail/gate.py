@@ -20,7 +20,7 @@ def gate(world: World, caller: Caller, command: Gate) -> Verdict:
         for item in page.add_mail(holding):
             world.put(item.but(holds_left=item.holds_left - 1))
         world.put(agent.but(holds=agent.holds + 1))
-        return Verdict(hold=True, text=page.text(), receipt=receipts.issue(caller, page.messages))
+        return Verdict(hold=True, text=page.text(), receipt=receipts.issue(world, caller, page.messages))
     for item in pressing:
         if item.is_request:
             requests.report_unanswered(world, item, "finished its turn")

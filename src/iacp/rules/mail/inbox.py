@@ -26,7 +26,7 @@ def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
         message = world.message(entry.message_id)
         items.append(Item(**dict(entry), message=message))
         size += len(message.text)
-    receipt = receipts.issue(caller, (item.message_id for item in items)) if owner == caller.id else None
+    receipt = receipts.issue(world, caller, (item.message_id for item in items)) if owner == caller.id else None
     return Inbox(items=items, receipt=receipt, next=cursor, seq=world.seq)
 
 

@@ -6,12 +6,12 @@ only hides their own mail from themselves.
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from pydantic import Field
 
 from iacp.protocol import limits
-from iacp.protocol.answers import Done
+from iacp.protocol.answers import Briefing, Done
 from iacp.protocol.commands import Confirm
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Record
@@ -19,23 +19,37 @@ from iacp.rules.entries import Marks
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
+B = TypeVar("B", bound=Briefing)
+
 
 class _Receipt(Record):
     reader: str
     messages: Annotated[list[Annotated[int, Field(ge=1)]], Field(max_length=2 * limits.LONGEST_PAGE)] = []
     marks: Marks | None = None
+    revision: int = 0
 
 
-def issue(caller: Caller, messages: Iterable[int], marks: Marks | None = None) -> str | None:
-    receipt = _Receipt(reader=_reader(caller), messages=sorted(set(messages)), marks=marks)
+def issue(world: World, caller: Caller, messages: Iterable[int], marks: Marks | None = None) -> str | None:
+    return issue_as_of(world.last("revision"), caller, messages, marks)
+
+
+def issue_as_of(revision: int, caller: Caller, messages: Iterable[int], marks: Marks | None = None) -> str | None:
+    receipt = _Receipt(reader=_reader(caller), messages=sorted(set(messages)), marks=marks, revision=revision)
     if not (receipt.messages or marks):
         return None
     return urlsafe_b64encode(receipt.model_dump_json(exclude_defaults=True).encode()).decode()
 
 
+def replay_text(world: World, answer: B) -> B:
+    """A kept answer must not bring back what has since been edited or deleted."""
+    if answer.receipt is None or _unchanged(world, receipt := _decode(answer.receipt)) == receipt.messages:
+        return answer
+    return answer.model_copy(update={"text": "[IACP] Your mail has changed. Look at your inbox.", "receipt": None})
+
+
 def confirm(world: World, caller: Caller, command: Confirm) -> Done:
     receipt = _read(world, caller, command.receipt)
-    for message_id in receipt.messages:
+    for message_id in _unchanged(world, receipt):
         if caller.is_agent:
             world.shown.append((caller.id, message_id))
         for item in world.state.items_about[message_id]:
@@ -51,6 +65,16 @@ def confirm(world: World, caller: Caller, command: Confirm) -> Done:
     return Done()
 
 
+def _unchanged(world: World, receipt: _Receipt) -> list[int]:
+    if receipt.revision >= world.last("revision"):
+        return receipt.messages
+    return [id for id in receipt.messages if world.message(id).revision <= receipt.revision]
+
+
+def _decode(text: str) -> _Receipt:
+    return _Receipt.model_validate_json(urlsafe_b64decode(text))
+
+
 def _reader(caller: Caller) -> str:
     return f"{caller.token.workspace}/{caller.id}"
 
@@ -58,7 +82,7 @@ def _reader(caller: Caller) -> str:
 def _read(world: World, caller: Caller, text: str) -> _Receipt:
     next_step = "Send the `receipt` of an earlier answer to this caller, unchanged."
     try:
-        receipt = _Receipt.model_validate_json(urlsafe_b64decode(text))
+        receipt = _decode(text)
     except ValueError:
         raise Refusal("bad_receipt", "That is not a receipt.", next_step) from None
     newest = max([*receipt.messages, receipt.marks.chat or 0 if receipt.marks else 0])
