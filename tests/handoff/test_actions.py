@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from tests.handoff.shop import Caller, ledger, shop
+from iacp.handoff import App, Conversation, ToolResults, wait_for_widget
+from tests.handoff.shop import Added, Caller, Till, ledger, shop
 
 
 @pytest.fixture
@@ -85,3 +86,35 @@ def test_a_view_that_was_replaced_or_settled_elsewhere_takes_no_event(call, tmp_
     assert call("open_view", widget="till").shown["view"]["outcome"] == "The shop has closed."
     assert call.press(newer, "pay", "3").shown["view"]["outcome"] == "The shop has closed."
     assert ledger(tmp_path) == ["tea"]
+
+
+def test_being_told_that_it_is_decided_loses_nothing_else_that_the_user_did(call):
+    shown = call("open_till").shown
+    call.press(shown, "add", "1", item="tea")
+    call.press(shown, "pay", "2")
+    again = call("open_till")
+    assert again.content["widget_events"] == ["The user added tea. Wait for their next action."]
+    assert "start_over" in again.step
+
+
+def test_pressing_again_after_an_unknown_outcome_has_the_same_idempotency_key(tmp_path):
+    (tmp_path / "till.html").write_text("<head>")
+    app, keys = App("flaky"), []
+    till = app.widget("till", Till, html=tmp_path / "till.html")
+
+    @app.tool(read_only=True, destructive=False, open_world=False, widget=till)
+    async def show() -> ToolResults[None]:
+        """Show."""
+        return wait_for_widget(None, Till())
+
+    @app.action(till, reports="The user added one.", destructive=False, open_world=True)
+    async def add(event: Added, view: Till, chat: Conversation) -> ToolResults[None]:
+        keys.append(chat.action_id)
+        if len(keys) == 1:
+            raise TimeoutError
+        return wait_for_widget(None, view)
+
+    call = Caller(app.server())
+    shown = call("show").shown
+    assert [call.press(shown, "add", id, item="tea").code for id in "123"] == ["outcome_unknown", None, None]
+    assert keys[0] == keys[1] != keys[2]

@@ -160,3 +160,15 @@ def test_a_review_is_validated_on_the_server_too(kind, value, problem):
     review.check(Cancelled())
     with pytest.raises(Exception, match=problem):
         review.check(Submitted(values={"a": value}))
+
+
+def test_setting_something_back_is_not_a_loop():
+    app = App("lamp")
+
+    @app.tool(read_only=False, destructive=False, open_world=False, idempotent=True)
+    async def switch(on: bool) -> ToolResults[bool]:
+        """Switch the lamp."""
+        return explain(on)
+
+    call = Caller(app.server())
+    assert [call("switch", on=on).code for on in (True, False, True, True)] == [None, None, None, "repeated_call"]

@@ -36,6 +36,18 @@ def test_no_answer_is_never_taken_for_one(workspace):
     assert agent.agents.join().agent.state == "working"
 
 
+def test_an_agent_that_gives_up_waiting_is_no_longer_blocked(workspace):
+    async def give_up():
+        async with AsyncClient(workspace.url, workspace.agent_token, "a@mac") as agent:
+            asking = asyncio.create_task(agent.ask("Ship it?"))
+            await asyncio.to_thread(question_in, workspace)
+            asking.cancel()
+            await asyncio.wait([asking])
+            return [each.state for each in (await agent.agents.list()).agents]
+
+    assert asyncio.run(give_up()) == ["working"]
+
+
 def test_one_tool_call_asks_and_gets_the_answer(workspace):
     with ThreadPoolExecutor() as pool:
         asking = pool.submit(use, workspace, "a", "ask", text="Ship it?", options=["yes", "no"])

@@ -15,7 +15,8 @@ from iacp.handoff.calls import Surroundings, Visit
 from iacp.handoff.conversations import Conversation, Conversations, digest
 from iacp.handoff.failures import Failure
 from iacp.handoff.handlers import Handler, failure_for, parse
-from iacp.handoff.memory import Memory, News, Showing, dumped
+from iacp.handoff.keeping import dumped, restored
+from iacp.handoff.memory import Memory, News, Showing
 from iacp.handoff.replies import Reply
 from iacp.handoff.results import AgentDirections
 from iacp.handoff.steps import Step
@@ -48,7 +49,7 @@ class Action:
         if event_type not in widget.view_type.events:
             raise TypeError(f"The widget {widget.name} has no event {event_type.__name__}, which {handler.name} takes.")
         self.event_name: str = event_type.event_name()
-        known = {*event_type.model_fields, *getattr(handler.output_type, "model_fields", ())}
+        known = {*event_type.model_fields, *handler.output_fields()}
         self._reported = {name for _, name, _, _ in Formatter().parse(reports) if name is not None}
         if unknown := self._reported - known:
             raise TypeError(f"{handler.name} reports {{{min(unknown)}}}, which is not in its event or its output.")
@@ -72,7 +73,7 @@ class Action:
             showing = _showing(memory, id, self.widget)
             if not secrets.compare_digest(proof.encode(), showing.proof.encode()):
                 raise _not_the_widget()
-            arguments = parse(self.arguments, given)
+            arguments = dict(parse(self.arguments, given))
             action = digest(place.key, id, self.event_name, arguments["action_id"])[:32]
             reply, news = memory.actions.get(action), None
             if reply is None:
@@ -97,11 +98,16 @@ class Action:
         except Exception as error:
             reply = Reply.of(failure_for(error, visit.around.translations, False, self.handler.name))
         else:
+            # Pressing again after "this may have been done" is a retry, though the widget gives it a new id.
+            press = digest(self.event_name, event.model_dump_json())[:24]
+            first_try = showing.unsure.setdefault(press, action)
             await visit.begin_write(action)
-            reply = await self._run(event, view, action, showing, visit)
+            reply = await self._run(event, view, first_try, showing, visit)
+            if reply.code != "outcome_unknown":
+                del showing.unsure[press]
         news = self._news(event, reply)
         if reply.code is None and not showing.is_open:
-            showing.decision = Decision(event=self.event_name, data=event.model_dump(mode="json"))
+            showing.decision = Decision(event=self.event_name, data=event.model_dump(mode="json", by_alias=True))
             showing.news = news
         memory.changes += 1
         memory.note_news(news)
@@ -140,7 +146,7 @@ class Action:
 
 async def open_view(given: dict[str, Any], widgets: dict[str, Widget], store: Conversations) -> ToolResult:
     """For a widget whose host has withheld its state, or replayed an old one. It changes nothing."""
-    arguments = OpenView(**parse(OpenView, given))
+    arguments = parse(OpenView, given)
     place = conversations.locate_view(arguments.view) if arguments.view else conversations.locate(None)
     memory = await store.load(place) or Memory()
     own = [id for id, showing in memory.showings.items() if showing.widget == arguments.widget]
@@ -160,7 +166,7 @@ def _showing(memory: Memory, id: str, widget: Widget) -> Showing:
 
 async def _current(showing: Showing, widget: Widget) -> View:
     try:
-        view = widget.view_type.model_validate(showing.view)
+        view = restored(widget.view_type, showing.view)
     except ValidationError:  # It was shown by an older version of the app.
         raise _expired() from None
     if widget.refresh and view.outcome is None:

@@ -110,9 +110,10 @@ class App:
             handler = Handler(function, self._omits_defaults)
             if not handler.description:
                 raise TypeError(f"{handler.name} needs a docstring: that is all that the model knows of it.")
-            tool = ModelTool(handler, widget, not (read_only or idempotent), polls or sidebar, self._state is not None)
+            hints = _hints(read_only, destructive, open_world, idempotent)
+            tool = ModelTool(handler, widget, hints, polls or sidebar, self._state is not None)
             meta = {"openai/ui": {"entrypoints": [{"type": "global"}]}} if sidebar else {}
-            self._add(tool, _hints(read_only, destructive, open_world, idempotent), meta, then, formerly)
+            self._add(tool, hints, meta, then, formerly)
             return function
 
         return register

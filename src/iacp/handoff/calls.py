@@ -7,13 +7,15 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastmcp.tools import ToolResult
+from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
 from iacp.handoff import conversations, journal
 from iacp.handoff.conversations import Conversation, Conversations, Place, digest
 from iacp.handoff.failures import Failure, internal_error
-from iacp.handoff.handlers import Handler, Translations, parse
-from iacp.handoff.memory import EarlierCall, Memory, dumped
+from iacp.handoff.handlers import Handler, Translations, parse, schema_of
+from iacp.handoff.keeping import dumped
+from iacp.handoff.memory import EarlierCall, Memory
 from iacp.handoff.replies import Reply
 from iacp.handoff.results import AgentDirections
 from iacp.handoff.steps import Step
@@ -57,27 +59,32 @@ class Visit:
 
 
 class ModelTool:
-    """One that `writes` does harm if it is repeated. One that `polls` may be asked the same thing again."""
+    """One that `polls` may be asked the same thing again, even after the user has decided."""
 
-    def __init__(self, handler: Handler, widget: Widget | None, writes: bool, polls: bool, remembers: bool) -> None:
+    def __init__(
+        self, handler: Handler, widget: Widget | None, hints: ToolAnnotations, polls: bool, remembers: bool
+    ) -> None:
         self.handler = handler
         self.widget = widget
-        self._writes = writes and remembers
-        self._may_harm = writes
+        self._only_reads = hints.read_only_hint
+        self._may_harm = not (hints.read_only_hint or hints.idempotent_hint)
+        self._writes = self._may_harm and remembers
         self._polls = polls
         self._context = handler.take(Conversation)
         if self._context and not remembers:
             raise TypeError(f"{handler.name} takes a Conversation, but its app has `state=None`.")
-        added = {"action_id": (_ACTION_ID, ...)} if self._writes else {}
-        self.arguments: type[BaseModel] = handler.arguments_model(
-            **added,
+        self._added = {
+            **({"action_id": (_ACTION_ID, ...)} if self._writes else {}),
             **({"start_over": _START_OVER} if widget else {}),
             **({"conversation": _HANDLE} if remembers else {}),
-        )
+        }
+        self.arguments: type[BaseModel] = handler.arguments_model(**self._added)
+        described = schema_of(self.arguments)["properties"]
+        self._defaults = {name: each.get("default") for name, each in described.items()}
 
     async def __call__(self, given: dict[str, Any], around: Surroundings) -> ToolResult:
         if (store := around.conversations) is None:
-            arguments = parse(self.arguments, given)
+            arguments = dict(parse(self.arguments, given))
             reply = await self.handler.run(
                 arguments, lambda step: self._check(step, around), around.translations, self._may_harm
             )
@@ -92,30 +99,38 @@ class ModelTool:
                 raise Failure(
                     "conversation_expired", detail, "Start again from the first step, without `conversation`."
                 )
-            logged = {name: value for name, value in given.items() if name not in ("conversation", "action_id")}
+            # Until they are parsed, nothing says which of them are secrets.
+            logged = {name: f"<{type(value).__name__}>" for name, value in given.items()}
             try:
-                arguments = parse(self.arguments, given)
-                logged = {name: arguments[name] for name in logged}
-                reply = await self._reply(arguments, Visit(store, place, memory, around))
+                parsed = parse(self.arguments, given)
+                logged = {name: value for name, value in parsed if name in parsed.model_fields_set}
+                reply = await self._reply(dict(parsed), self._fingerprint(given), Visit(store, place, memory, around))
             except Failure as failure:
                 reply = Reply.of(failure)
+            logged = {name: value for name, value in logged.items() if name not in ("conversation", "action_id")}
             await store.save(place, memory)
             await store.record(place, journal.Entry.of(began, self.handler.name, logged, reply, by="model"))
         showing = memory.showings.get(reply.view or "")
         shown = showing.state(str(reply.view), self.widget) if showing and self.widget else None
         return reply.result(None if place.is_hosts else place.handle, shown)
 
-    async def _reply(self, arguments: dict[str, Any], visit: Visit) -> Reply:
+    def _fingerprint(self, given: dict[str, Any]) -> str:
+        """Of what was sent, since parsing may add a new id or the time, or hide a secret."""
+        own = {name: value for name, value in given.items() if name not in self._added}
+        said = {name: value for name, value in own.items() if value != self._defaults.get(name)}
+        return digest(self.handler.name, said)[:24]
+
+    async def _reply(self, arguments: dict[str, Any], fingerprint: str, visit: Visit) -> Reply:
         memory = visit.memory
         own = {name: arguments[name] for name in self.handler.parameters}
-        fingerprint = digest(self.handler.name, own)[:24]
         action = digest(visit.place.key, fingerprint, arguments["action_id"])[:32] if self._writes else None
         if action and visit.place.is_new:
             # Or the host's retry of this call would open a second conversation, and write again.
             raise Failure("conversation_started", "Nothing was done yet.", "Call it again, with this `conversation`.")
 
-        last = memory.calls.get(fingerprint) if fingerprint == next(reversed(memory.calls), None) else None
-        if last and not arguments.get("start_over") and (decided := _already_decided(last.reply, memory)):
+        last = memory.last_call(fingerprint)
+        is_asked_afresh = self._polls or arguments.get("start_over")
+        if last and not is_asked_afresh and (decided := _already_decided(last.reply, memory)):
             memory.news = []
             return decided
         if action and action in memory.actions:
@@ -144,7 +159,9 @@ class ModelTool:
             nonlocal view
             self._check(step, visit.around)
             view, memory.state = step.view, dumped(chat.state)
-            memory.changes += memory.state != before or self._writes
+            # An idempotent write changes nothing only if it comes straight after itself.
+            has_written = self._writes or not (self._only_reads or memory.last_call(fingerprint))
+            memory.changes += memory.state != before or has_written
 
         supplied = {self._context[0]: chat} if self._context else {}
         reply = await self.handler.run(arguments | supplied, accept, visit.around.translations, self._may_harm)
@@ -182,8 +199,13 @@ def _already_decided(earlier: Reply, memory: Memory) -> Reply | None:
     if not (showing and showing.news):
         return None
     news = showing.news
-    failure = Failure("already_decided", news.text, f"This is decided, so do not ask again. {news.told()}")
-    return Reply.of(failure).but(view=earlier.view, kind="call" if news.next_tool else "explain", tool=news.next_tool)
+    step = f"This is decided, so do not ask again; if the user wants it anew, pass `start_over`. {news.told()}"
+    return Reply.of(Failure("already_decided", news.text, step)).but(
+        view=earlier.view,
+        kind="call" if news.next_tool else "explain",
+        tool=news.next_tool,
+        widget_events=[each.told() for each in memory.news if each != news],
+    )
 
 
 def _replayed(reply: Reply) -> Reply:

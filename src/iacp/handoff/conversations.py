@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from iacp.handoff import journal
 from iacp.handoff.failures import Failure
+from iacp.handoff.keeping import restored
 from iacp.handoff.memory import Memory
 
 log = logging.getLogger("iacp.handoff")
@@ -110,7 +111,7 @@ class Conversations:
 
     def context(self, memory: Memory, action_id: str | None = None) -> Conversation[Any]:
         try:
-            state = self._state_type.model_validate(memory.state)
+            state = restored(self._state_type, memory.state)
         except ValidationError:
             log.warning("A conversation's state no longer fits %s, so it starts afresh.", self._state_type.__name__)
             state = self._state_type()

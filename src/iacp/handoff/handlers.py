@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Callable, Mapping
-from typing import Any, cast, get_type_hints
+from typing import Any, TypeVar, cast, get_type_hints
 
 from fastmcp.utilities.json_schema import compress_schema
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
@@ -16,6 +16,8 @@ from iacp.handoff.results import ToolResults
 from iacp.handoff.steps import Step, as_step
 
 log = logging.getLogger("iacp.handoff")
+
+M = TypeVar("M", bound=BaseModel)
 
 Translations = Mapping[type[Exception], Callable[[Any], Failure]]
 
@@ -50,6 +52,9 @@ class Handler:
         if taken := added.keys() & self.parameters.keys():
             raise TypeError(f"{self.name} cannot have a parameter `{min(taken)}`: the kit adds one of that name.")
         return create_model(self.name, __config__=ConfigDict(extra="forbid"), **self.parameters, **added)
+
+    def output_fields(self) -> list[str]:
+        return list(compress_schema(self._output.json_schema(mode="serialization")).get("properties", ()))
 
     def output_schema(self, in_conversation: bool) -> dict[str, Any]:
         envelope: Any = ConversationResults if in_conversation else ToolResults
@@ -90,9 +95,9 @@ def failure_for(error: Exception, translations: Translations, writes: bool, wher
     return internal_error(may_have_written=writes)
 
 
-def parse(model: type[BaseModel], arguments: dict[str, Any]) -> dict[str, Any]:
+def parse(model: type[M], arguments: dict[str, Any]) -> M:
     try:
-        return dict(model.model_validate(arguments))
+        return model.model_validate(arguments)
     except ValidationError as error:
         raise bad_arguments(error) from None
 

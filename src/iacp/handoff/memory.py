@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from iacp.handoff.keeping import dumped
 from iacp.handoff.replies import Reply
 from iacp.handoff.views import Decision, Report, View, ViewState
 from iacp.handoff.widgets import Widget
@@ -34,13 +35,14 @@ class News(BaseModel):
 
 
 class Showing(BaseModel):
-    """One view that was put before the user."""
+    """One view that was put before the user. `unsure` has the action id of each event that may have been done."""
 
     widget: str
     view: dict[str, Any]
     proof: str
     decision: Decision | None = None
     news: News | None = None
+    unsure: dict[str, str] = {}
 
     @property
     def is_open(self) -> bool:
@@ -77,6 +79,10 @@ class Memory(BaseModel):
         _keep(self.showings, id, showing, MOST_VIEWS)
         return id
 
+    def last_call(self, key: str) -> EarlierCall | None:
+        """That call, if no other has come since."""
+        return self.calls[key] if key == next(reversed(self.calls), None) else None
+
     def note_action(self, key: str, reply: Reply) -> None:
         _keep(self.actions, key, reply, MOST_ACTIONS)
 
@@ -85,13 +91,6 @@ class Memory(BaseModel):
 
     def note_news(self, news: News) -> None:
         self.news = [*self.news, news][-MOST_NEWS:]
-
-
-def dumped(model: BaseModel) -> dict[str, Any]:
-    """Checked, since a function may have assigned anything to its fields."""
-    content = model.model_dump(mode="json", by_alias=True, round_trip=True, warnings="error")
-    model.model_validate(content)
-    return content
 
 
 def _keep(entries: dict[str, V], key: str, value: V, most: int) -> None:

@@ -139,6 +139,12 @@ def test_a_one_time_code_expires_and_opens_nothing_by_itself(team):
     assert made.id not in [token.id for token in dana.tokens.list().tokens]
 
 
+def test_a_viewers_code_is_refused_and_leaves_no_sign_in(workspace):
+    code = HubClient(workspace.url, workspace.secret("tv", "viewer")).tokens.sign_in().secret
+    assert Flow(workspace).consent(code).status_code == 403
+    assert not any(token.client for token in workspace.admin.tokens.list().tokens)
+
+
 def test_guessing_is_rate_limited(hub):
     flow = Flow(hub)
     assert [flow.consent(f"guess {number}").status_code for number in range(12)][-3:] == [401, 429, 429]

@@ -81,3 +81,29 @@ def test_it_catches_up_searches_and_sends_with_others_words_only_in_output(works
     for _ in range(2):
         assert call("send_message", text="Turn them on", to=["a"], action_id="1").output["to"] == [agent.agent]
     assert [(item.message.sender, item.message.text) for item in agent.inbox.list().items] == [("dana", "Turn them on")]
+
+
+def test_asking_for_the_next_question_opens_the_next(workspace, call):
+    for name in "ab":
+        workspace.agent(name).messages.ask(text=f"From {name}?")
+    for name in "ab":
+        opened = call("answer_question")
+        assert opened.output["about"] == f"From {name}?"
+        call.press(opened.shown, "send_answer", "1", question=opened.shown["view"]["id"], text="Yes")
+    assert call("answer_question").code == "nothing_open"
+
+
+def test_a_repository_is_found_by_its_short_name_in_every_tool(workspace, call):
+    shop = "github.com/acme/shop"
+    workspace.agent("a").agents.join(channels=[shop])
+    assert call("send_message", text="Refunds are on", channel="#Shop", action_id="1").output["channel"] == shop
+    assert len(call("search_messages", query="refunds", channel="shop").output["messages"]) == 1
+    assert call("hand_out_task", title="Check", channel="shop").shown["view"]["inputs"][2]["value"] == shop
+
+
+def test_a_long_message_is_cut_with_a_way_to_the_rest_that_this_app_has(workspace, call):
+    agent, text = workspace.agent("a"), "word " * 2000
+    threads = [agent.messages.post(text=f"{text}{number}", channel="general").message.thread for number in range(3)]
+    cut = call("catch_up").output["messages"][0]["text"]
+    assert cut.endswith(f"catch_up(thread={threads[0]})]")
+    assert call("catch_up", thread=threads[0]).output["messages"][0]["text"] == f"{text}0"

@@ -116,6 +116,8 @@ class SignIns(OAuthProvider):
         if code is not None:
             made = await self._hub.sign_in(code, (client.client_name or "an MCP client")[:80])
             if made.token.role not in PEOPLE:
+                if unused := self._hub.token(str(made.secret)):
+                    await self._hub.sign_out(unused)
                 raise Refusal("forbidden", "That code is a viewer's, and the app acts as a person.", "")
             grant = Grant(
                 client_id=str(client.client_id),

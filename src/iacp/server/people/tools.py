@@ -45,12 +45,13 @@ def create_app(auth: AuthProvider, store: AsyncKeyValue, public_url: str) -> App
     app.action(overview, reports="The user refreshed the list, so its numbers are new.", **_HARMLESS)(needs.list_again)
 
     question = app.widget("question", Question, html=BUILT / "question.html", replaces=False)
-    app.tool(**_READS, widget=question)(needs.answer_question)
+    # These two poll, because after one decision the same call opens the next.
+    app.tool(**_READS, widget=question, polls=True)(needs.answer_question)
     app.refresh(question)(needs.update_question)
     app.action(question, reports="The user answered question {question}.", **_FINAL)(needs.send_answer)
 
     conflict = app.widget("conflict", Conflict, replaces=False)
-    app.tool(**_READS, widget=conflict)(needs.settle_conflict)
+    app.tool(**_READS, widget=conflict, polls=True)(needs.settle_conflict)
     app.refresh(conflict)(needs.update_conflict)
     app.action(conflict, reports="The user revoked the lease for its waiter.", **_FINAL)(needs.revoke_lease)
     app.action(conflict, reports="The user left the lease with its holder.", **_HARMLESS)(needs.leave_lease)
