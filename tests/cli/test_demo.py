@@ -1,6 +1,10 @@
 import re
 
+import httpx2
 import psutil
+
+from iacp.sdk import Client
+from tests.support.machine import eventually
 
 
 def test_the_demo_counts_harm_without_coordination_and_none_with_it(machine):
@@ -21,3 +25,12 @@ def test_a_terminated_demo_leaves_no_hub_behind(machine):
     demo.wait()
     assert not hub.is_running()
     assert list((machine.root / "run").iterdir()) == []
+
+
+def test_it_can_go_on_with_its_console_open(machine):
+    demo = machine.start(machine.command, "demo", "--console", env={"BROWSER": "true"})
+    url, _, code = next(line for line in demo.stdout if "#code=" in line).strip().partition("/#code=")
+    person = Client(url, httpx2.post(f"{url}/sign-in", json={"code": code}).json()["secret"])
+    eventually(lambda: {need.kind for need in person.attention.get().needs} >= {"question", "conflict"})
+    demo.terminate()
+    assert demo.wait() == 0

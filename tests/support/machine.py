@@ -114,8 +114,8 @@ class Machine:
     def json(self, *arguments, **how):
         return json.loads(self.iacp(*arguments, "--json", **how).stdout)
 
-    def serve(self, *arguments, port=0):
-        process = self.start(self.command, "serve", "--port", port, *arguments)
+    def serve(self, *arguments, port=0, **how):
+        process = self.start(self.command, "serve", "--port", port, *arguments, **how)
         assert "listening" in process.stdout.readline()
         return RunningHub(self, process)
 

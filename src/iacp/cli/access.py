@@ -75,6 +75,21 @@ def code() -> None:
         print(hub.tokens.sign_in().secret)
 
 
+def open_console(only_print: Annotated[bool, typer.Option("--print", help="Only print the link.")] = False) -> None:
+    """Open the console in a browser, signed in as you."""
+    with context.connect() as hub:
+        show_console(hub, opens=not only_print)
+
+
+def show_console(hub: Client, opens: bool) -> None:
+    # In the fragment, which a browser sends to no server and puts in no log.
+    print(link := f"{hub.url}/#code={hub.tokens.sign_in().secret}", flush=True)
+    if opens:
+        import webbrowser
+
+        webbrowser.open(link)
+
+
 def login(
     url: Annotated[str, typer.Argument(help="The team's hub.")],
     code: Annotated[str, typer.Argument(help="From `iacp invite`.")],

@@ -2,13 +2,25 @@
 
 import asyncio
 import signal
+from contextlib import suppress
 from dataclasses import asdict
+from typing import Annotated
 
+import typer
+
+from iacp.cli.access import show_console
 from iacp.cli.output import AsJson, print_json, print_table, say
+from iacp.sdk import Client
 
 
-def demo(as_json: AsJson = False) -> None:
+def demo(
+    as_json: AsJson = False,
+    console: Annotated[
+        bool, typer.Option("--console", help="Then keep its hub running, and open the console.")
+    ] = False,
+) -> None:
     """Watch scripted agents collide, and then not. It needs no model, and leaves nothing behind."""
+    from iacp.demo.afternoon import an_afternoon
     from iacp.demo.scenes import SCENES
     from iacp.demo.stage import throwaway_hub
 
@@ -25,6 +37,15 @@ def demo(as_json: AsJson = False) -> None:
                 tell(f"  {scene.__doc__}")
                 asyncio.run(scene(stage))
             counts[play] = asdict(stage.tally)
+        _print_counts(counts, as_json)
+        if console:
+            tell("\nThe hub runs until you press Ctrl-C. This link to its console works once:")
+            with Client(stage.url, stage.person_token) as person, suppress(KeyboardInterrupt):
+                show_console(person, opens=True)
+                asyncio.run(an_afternoon(stage))
+
+
+def _print_counts(counts: dict[str, dict[str, int]], as_json: bool) -> None:
     if as_json:
         print_json({"scripted": True, **counts})
         return

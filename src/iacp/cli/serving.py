@@ -1,7 +1,7 @@
 """Running and stopping the local hub."""
 
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 from urllib.parse import urlsplit
 
 import typer
@@ -25,10 +25,14 @@ def serve(
     database: Annotated[str | None, typer.Option(help="An SQLite file. Default: the one used last.")] = None,
     allow_host: Annotated[list[str] | None, typer.Option(help="A DNS name that clients reach it by.")] = None,
     public_url: Annotated[str | None, typer.Option(help="Its https address behind a tunnel or proxy.")] = None,
+    log_format: Annotated[Literal["plain", "json"], typer.Option(help="Of the log, on standard error.")] = "plain",
+    verbose: Annotated[bool, typer.Option("--verbose", help="Also log each call.")] = False,
     background: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Run the hub, with its data in IACP_HOME."""
-    from iacp.server import process
+    from iacp.server import logs, process
+
+    logs.start(as_json=log_format == "json", verbose=verbose)
 
     def greet(url: str) -> None:
         say(f"The IACP hub is listening on {url}, with its data in {home.path()}.")

@@ -11,6 +11,7 @@ from iacp.protocol.records import Record
 from iacp.rules import attention, notes, presence, tasks, turns, waking
 from iacp.rules.briefing import compose
 from iacp.rules.chat import amending, asking, channels, posting, requests
+from iacp.rules.insights import bottlenecks, timeline
 from iacp.rules.leases import acquiring, edits, lifecycle
 from iacp.rules.mail import gate, inbox, receipts
 from iacp.rules.world import Caller, Later, World
@@ -58,6 +59,7 @@ _handle(ops.messages_ask, asking.ask, asking.replay, {"question": {"text"}, "ans
 _handle(ops.messages_claim, requests.claim, requests.replay, _TEXT)
 _handle(ops.messages_history, channels.read)
 _handle(ops.messages_search, channels.search)
+_handle(ops.channels_list, channels.list_channels)
 _handle(ops.channels_set, channels.configure)
 
 _handle(ops.briefing_get, compose.brief)
@@ -66,6 +68,9 @@ _handle(ops.inbox_list, inbox.list_items)
 _handle(ops.inbox_ack, inbox.ack)
 _handle(ops.inbox_deliveries, inbox.list_deliveries)
 _handle(ops.inbox_gate, gate.gate, receipts.replay_text)
+_handle(ops.inbox_counts, inbox.count)
+_handle(ops.timeline_get, timeline.get)
+_handle(ops.bottlenecks_get, bottlenecks.get)
 _handle(ops.attention_get, attention.gather)
 _handle(ops.hooks_report, turns.report, receipts.replay_text, decides_presence=True)
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -9,6 +10,7 @@ from typing import Any
 
 from iacp.hub.clock import Clock
 from iacp.hub.jobs import Job, Step
+from iacp.hub.metrics import Meters
 from iacp.protocol.errors import Refusal
 from iacp.protocol.fields import NOTICES
 from iacp.protocol.records import Message
@@ -36,6 +38,7 @@ class Engine:
     def __init__(self, store: Store, workspace: str, policy: Callable[[], Policy] = Policy) -> None:
         self._store = store
         self._policy = policy
+        self.meters = Meters(workspace)
         self.state = State(workspace)
         with store.reader(workspace) as stored:
             self.state.counters = json.loads(stored.counters() or "{}")
@@ -65,6 +68,7 @@ class Engine:
     def _commit(self, jobs: list[Job], now: datetime) -> Batch:
         batch = Batch()
         worlds: list[World] = []
+        began = time.perf_counter()
         try:
             with self._store.transaction(self.state.workspace) as store:
                 worlds.append(world := World(self.state, store, now))
@@ -79,12 +83,14 @@ class Engine:
                             break
                         _write(world, store)
                     batch.results.append(result)
-                if store.has_written:
+                if has_written := store.has_written:
                     store.put_counters(json.dumps(self.state.counters))
         except BaseException:
             for world in reversed(worlds):
                 world.undo()
             raise
+        if has_written:
+            self.meters.note_commit(worlds, time.perf_counter() - began)
         batch.changed = [entry for world in worlds for entry in world.entries.values()]
         return batch
 
@@ -137,5 +143,7 @@ def _write(world: World, store: Transaction) -> None:
     for seq, type, actor, about in world.announcements:
         data = about if isinstance(about, Message) else about.public_json()
         store.add_event(seq, type, world.now.strftime("%Y-%m-%dT%H:%M:%S.%fZ"), actor, data)
+    for span in world.spans:
+        store.add_span(span)
     for reader, message_id in world.shown:
         store.add_shown(reader, message_id)

@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncGenerator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
-from iacp.hub import jobs, sign_ins, tokens, waiting, watchers
+from iacp.hub import jobs, metrics, sign_ins, tokens, waiting, watchers
 from iacp.hub.config import ConfigFile
 from iacp.hub.engine import Engine, store_failed
 from iacp.hub.throttle import Throttle
@@ -16,7 +17,7 @@ from iacp.protocol.answers import OneToken
 from iacp.protocol.commands import Acquire, Administer, Ask, AwaitWake, ListInbox
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
-from iacp.protocol.operations import Call, tokens_create, tokens_invite
+from iacp.protocol.operations import AGENTS, READERS, Call, tokens_create, tokens_invite
 from iacp.protocol.records import Record
 from iacp.rules.entries import TokenEntry
 from iacp.rules.world import Caller, Later
@@ -86,6 +87,25 @@ class Hub:
     async def call(self, caller: Caller, call: Call[A], key: str | None = None) -> A:
         job = jobs.for_call(caller, call, key)
         workspace = self._workspace_for(caller, call)
+        began = time.perf_counter()
+        try:
+            answer = await self._answer(workspace, job, caller, call)
+        except Refusal as refusal:
+            workspace.meters.note_call(caller, call, refusal, time.perf_counter() - began)
+            raise
+        workspace.meters.note_call(caller, call, answer, time.perf_counter() - began)
+        return answer
+
+    async def metrics(self, caller: Caller) -> bytes:
+        """Of the caller's workspace, or of every one for the hub's owner."""
+        if caller.token.role not in READERS - AGENTS:
+            raise Refusal("forbidden", "An agent's token cannot read the metrics.", "Use a viewer's token.")
+        names = list(self._workspaces) if caller.token.is_owner else [caller.token.workspace]
+        for workspace in map(self._workspaces.__getitem__, names):
+            await workspace.submit(jobs.Job(HUB, workspace.meters.survey, reads=True))
+        return metrics.exposition(names)
+
+    async def _answer(self, workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[A]) -> A:
         if isinstance(call.command, ListInbox) and call.command.wait:
             return cast(A, await waiting.for_mail(workspace, caller, call, call.command))
         if isinstance(call.command, Acquire) and call.command.wait:

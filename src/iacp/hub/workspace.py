@@ -28,6 +28,7 @@ class Workspace:
     def __init__(self, engine: Engine, writer: Executor) -> None:
         self.state = engine.state
         self.seq = engine.state.counters.get("seq", 0)
+        self.meters = engine.meters
         self.watchers = Watchers()
         self.is_closing = False
         self._engine = engine

@@ -128,6 +128,10 @@ class Search(Listing):
     channel: Channel | None = None
 
 
+class ListChannels(Command):
+    """Name the channels that have messages or members, up to 1,000."""
+
+
 class SetChannel(Command):
     """Change how a channel treats people's unaddressed replies."""
 
@@ -172,6 +176,23 @@ class ListDeliveries(Command):
     """List the inboxes in which these messages are still open. Every other recipient has dealt with them."""
 
     messages: Annotated[list[Id], Field(max_length=limits.DEFAULT_PAGE)]
+
+
+class CountMail(Command):
+    """Count the open and the unread items of each inbox that has any."""
+
+
+class GetBottlenecks(Command):
+    """Rank resources by the time lost to them in the last `seconds`, and list who waits now."""
+
+    seconds: Annotated[float, Field(ge=1, le=limits.LONGEST_WINDOW)] = 3600
+
+
+class GetTimeline(Listing):
+    """Get a lane for each agent that was here in the last `seconds`."""
+
+    seconds: Annotated[float, Field(ge=1, le=limits.LONGEST_WINDOW)] = 3600
+    limit: Annotated[int, Field(ge=1, le=100)] = 50
 
 
 class GetAttention(Command):

@@ -171,6 +171,7 @@ class ItemEntry(Delivery, Entry):
 
     sender: str
     thread: int
+    sent_at: datetime | None = None
     is_request: bool = False
     is_awaited: bool = False
     holds_left: int = 3
@@ -244,13 +245,15 @@ class LeaseEntry(Lease, Entry):
     """`place` is an edit lease's checkout, as `host:root`. `notice` is the mail that announced its grant.
 
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
-    come before `lasts_until`, which is where its TTL would end.
+    come before `lasts_until`, which is where its TTL would end. `contended` is the resource that it
+    had to wait for.
     """
 
     table = "lease"
     public = Lease
 
     place: str | None = None
+    contended: str | None = None
     edited_at: datetime | None = None
     is_contested: bool = False
     wants: list[Want] = []

@@ -11,6 +11,7 @@ from iacp.protocol.records import Activity
 from iacp.rules import roles, touches
 from iacp.rules.chat import requests
 from iacp.rules.entries import AgentEntry
+from iacp.rules.insights import spans
 from iacp.rules.leases import edits, lifecycle, line
 from iacp.rules.mail import delivery
 from iacp.rules.paging import page
@@ -49,6 +50,8 @@ def set_state(world: World, caller: Caller, command: SetState) -> OneAgent:
 def become(world: World, agent: AgentEntry, state: Activity, detail: str = "") -> AgentEntry:
     if (agent.state, agent.detail) == (state, detail) and not agent.has_vanished:
         return agent
+    if agent.state != state:
+        world.spans.append(spans.of_state(agent, world.now))
     since = agent.since if agent.state == state else world.now
     holds = 0 if state == "idle" else agent.holds
     changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds, has_vanished=False)
@@ -129,6 +132,7 @@ def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
 
 
 def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
+    world.spans.append(spans.of_state(agent, world.now))
     has_vanished = agent.has_vanished or agent.state != "idle"
     gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
     return world.announce("agent.left", gone)

@@ -30,6 +30,7 @@ class State:
 
         self.items = Table(entries.ItemEntry)
         self.inbox_of = self.items.index(lambda item: [item.owner])
+        self.unread_of = self.items.index(lambda item: [item.owner] if item.status == "unread" else [])
         self.items_about = self.items.index(lambda item: [item.message_id])
         self.offers_in = self.items.index(lambda item: [item.thread] if item.offer else [])
         self.mail_for_role = self.items.index(lambda item: [item.role] if item.role else [])

@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from iacp.protocol.identity import HUB
+from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
 from iacp.rules.entries import Entry, Key, TokenEntry
 from iacp.rules.policy import Standing
@@ -37,6 +38,14 @@ class History(Protocol):
     def unseen_in_thread(self, reader: str, thread: int, limit: int) -> Found: ...
 
     def search(self, query: str, channel: str | None, limit: int, before: int | None = None) -> Found: ...
+
+    def channels(self, limit: int) -> list[str]: ...
+
+    def span_totals(self, start: float) -> list[tuple[str, str, str, int, float]]: ...
+
+    def agents_with_spans(self, start: float, after: str, limit: int) -> list[str]: ...
+
+    def span_groups(self, start: float, grain: float, first: str, last: str) -> list[tuple[Span, int, float]]: ...
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +90,7 @@ class World:
         self.messages: dict[int, Message] = {}
         self.announcements: list[Announcement] = []
         self.shown: list[tuple[str, int]] = []
+        self.spans: list[Span] = []
         self.settled = 0
         self._replaced: dict[tuple[str, Key], Entry | None] = {}
         self._counters = state.counters.copy()

@@ -23,9 +23,9 @@ _LONGEST_PAUSE = 1.0
 class Exchange(Generic[A]):
     def __init__(self, call: Call[A], key: str | None, acting_as: str | None) -> None:
         self._call = call
-        self._headers = {} if call.operation.reads else {"Idempotency-Key": key or _time_ordered_key()}
+        self.headers = {} if call.operation.reads else {"Idempotency-Key": key or _time_ordered_key()}
         if acting_as is not None:
-            self._headers["IACP-As"] = parse_member(acting_as)
+            self.headers["IACP-As"] = parse_member(acting_as)
 
     def request(self, standing: Standing, timeout: float) -> dict[str, Any]:
         operation, command = self._call.operation, self._call.command
@@ -39,7 +39,7 @@ class Exchange(Generic[A]):
         return {
             "method": "POST",
             "url": f"{standing.url}/v1/{operation.name}",
-            "headers": {**standing.headers, **self._headers, "Content-Type": "application/json"},
+            "headers": {**standing.headers, **self.headers, "Content-Type": "application/json"},
             # An older hub refuses a field that it does not know, so only what was asked for is sent.
             "content": command.model_dump_json(exclude_defaults=True),
             "timeout": timeout + getattr(command, "wait", 0),

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import httpx2
 
+from iacp.local import tracing
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Event, Record
@@ -71,12 +72,13 @@ class Link(ABC):
     async def call(self, call: ops.Call[A], /, idempotency_key: str | None = None, acting_as: str | None = None) -> A:
         exchange = Exchange(call, idempotency_key, acting_as)
         retries = pauses(self.settings.patience)
-        while True:
-            try:
-                response = await self.send(exchange.request(self.standing, self.settings.timeout))
-                return exchange.answer(self.standing.url, response)
-            except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
-                await self._pause(retries, error)
+        with tracing.calling(call.operation.name, exchange.headers):
+            while True:
+                try:
+                    response = await self.send(exchange.request(self.standing, self.settings.timeout))
+                    return exchange.answer(self.standing.url, response)
+                except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
+                    await self._pause(retries, error)
 
     async def events(self, after: int | None) -> AsyncGenerator[Event]:
         after = (await self.call(ops.agents_list(limit=1))).seq if after is None else after

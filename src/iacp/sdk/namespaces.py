@@ -65,6 +65,7 @@ class Messages(Namespace[C]):
 
 
 class Channels(Namespace[C]):
+    list = Method(ops.channels_list)
     set = Method(ops.channels_set)
 
 
@@ -80,7 +81,16 @@ class Inbox(Namespace[C]):
     list = Method(ops.inbox_list)
     ack = Method(ops.inbox_ack)
     deliveries = Method(ops.inbox_deliveries)
+    counts = Method(ops.inbox_counts)
     gate = Method(ops.inbox_gate)
+
+
+class Timeline(Namespace[C]):
+    get = Method(ops.timeline_get)
+
+
+class Bottlenecks(Namespace[C]):
+    get = Method(ops.bottlenecks_get)
 
 
 class Attention(Namespace[C]):
@@ -136,6 +146,8 @@ class Operations(Generic[C]):
         self.briefing: Briefing[C] = Briefing(client)
         self.receipts: Receipts[C] = Receipts(client)
         self.inbox: Inbox[C] = Inbox(client)
+        self.timeline: Timeline[C] = Timeline(client)
+        self.bottlenecks: Bottlenecks[C] = Bottlenecks(client)
         self.attention: Attention[C] = Attention(client)
         self.hooks: Hooks[C] = Hooks(client)
         self.leases: Leases[C] = Leases(client)

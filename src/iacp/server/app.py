@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from iacp.hub.hub import Hub
 from iacp.protocol.errors import Refusal, not_found
-from iacp.server import openapi, routes
+from iacp.server import console, openapi, routes
 from iacp.server.guard import HostGuard
 from iacp.server.late import LateDoor, opening
 from iacp.server.problems import problem
@@ -29,6 +29,8 @@ def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> Starlett
             Route("/v1/events", routes.events),
             Route("/mcp", _Authenticated(agents)),
             *(Route(path, people) for path in _PEOPLES_PATHS),
+            *console.ROUTES,
+            Route("/metrics", routes.metrics),
             Route("/healthz", routes.health),
             Route("/openapi.json", lambda _: JSONResponse(openapi.document())),
         ],

@@ -9,6 +9,8 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
+from iacp.server import logs
+
 
 class LateDoor:
     """What that module's `create_app` makes of these arguments."""
@@ -25,6 +27,7 @@ class LateDoor:
     async def open(self, stack: AsyncExitStack) -> None:
         try:
             app = await asyncio.to_thread(lambda: importlib.import_module(self._module).create_app(*self._arguments))
+            logs.take_over("fastmcp")
             await stack.enter_async_context(app.router.lifespan_context(app))
             self._app.set_result(app)
         except Exception as error:

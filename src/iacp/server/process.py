@@ -1,7 +1,6 @@
 """The hub as a process: it owns the data folder, listens, and tells this machine's clients where."""
 
 import getpass
-import logging
 import os
 import socket
 from collections.abc import AsyncIterator, Callable
@@ -15,7 +14,7 @@ import uvloop
 from iacp import __version__
 from iacp.hub.config import ConfigFile
 from iacp.hub.hub import Hub
-from iacp.local import home, starting
+from iacp.local import home, starting, tracing
 from iacp.local.home import LocalError
 from iacp.protocol.errors import Refusal
 from iacp.protocol.operations import Call
@@ -36,6 +35,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
         # Here, because uvicorn ends the process with the signal that stopped it.
         await self._hub.close()
+        tracing.flush()
 
 
 def serve(
@@ -47,7 +47,7 @@ def serve(
     on_listening: Callable[[str], None],
 ) -> None:
     """Listen on the first of `ports` that is free, until a signal says to stop."""
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    tracing.start("iacp-hub")
 
     async def run() -> None:
         async with _owning(database) as hub:

@@ -1,4 +1,4 @@
-"""The HTTP API: one route for all operations, the event stream, and health."""
+"""The HTTP API: one route for all operations, the event stream, metrics and health."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable
@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response, StreamingResponse
 from iacp import __version__
 from iacp.hub.hub import Hub
 from iacp.hub.jobs import check_permitted
+from iacp.local import tracing
 from iacp.protocol import limits
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.operations import OPERATIONS
@@ -38,9 +39,10 @@ async def operate(request: Request) -> Response:
     key = request.headers.get("idempotency-key")
     if key is not None and not 0 < len(key) <= LONGEST_KEY:
         raise invalid("Idempotency-Key", f"it has 1 to {LONGEST_KEY} characters")
-    call = OPERATIONS[name].parse(await _body(request))
-    answering = _hub(request).call(caller, call, key)
-    answer = await (_while_connected(request, answering) if getattr(call.command, "wait", 0) else answering)
+    call = OPERATIONS[name].parse(await body_of(request))
+    with tracing.serving(name, request.headers, caller.id):
+        answering = _hub(request).call(caller, call, key)
+        answer = await (_while_connected(request, answering) if getattr(call.command, "wait", 0) else answering)
     return Response(answer.model_dump_json(), media_type="application/json")
 
 
@@ -65,6 +67,10 @@ async def events(request: Request) -> Response:
     return StreamingResponse(stream(), media_type="text/event-stream", headers=headers)
 
 
+async def metrics(request: Request) -> Response:
+    return Response(await _hub(request).metrics(authenticate(request)), media_type="text/plain; version=0.0.4")
+
+
 async def health(request: Request) -> Response:
     await _hub(request).check_health()
     return JSONResponse({"status": "ok", "version": __version__})
@@ -79,7 +85,7 @@ def _frames(run: list[tuple[int, str]]) -> str:
     return "".join(f"id: {seq}\ndata: {event}\n\n" for seq, event in run) or ":\n\n"
 
 
-async def _body(request: Request) -> bytes:
+async def body_of(request: Request) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk

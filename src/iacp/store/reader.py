@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 
 from iacp.protocol import limits
+from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
 from iacp.store.words import match_expression
 
@@ -116,6 +117,41 @@ class Reader:
             before=_LAST_ID if before is None else before,
         )
 
+    def channels(self, limit: int) -> list[str]:
+        """It hops from each to the next in the index, and reads no message."""
+        following = "SELECT min(channel) FROM messages WHERE workspace = :workspace AND channel >"
+        rows = self._ask(
+            f"WITH RECURSIVE hops (name) AS ({following} '' UNION ALL SELECT ({following} name) FROM hops"
+            " WHERE name IS NOT NULL) SELECT name FROM hops WHERE name IS NOT NULL LIMIT :limit",
+            limit=limit,
+        )
+        return [name for (name,) in rows]
+
+    def span_totals(self, start: float) -> list[tuple[str, str, str, int, float]]:
+        """For each resource, kind and outcome: how many spans have ended since `start`, and their time after it."""
+        return self._ask(
+            "SELECT label, kind, outcome, count(*), sum(ended - CASE WHEN began > :start THEN began ELSE :start END)"
+            f" {_SPANS} AND kind != 'state' GROUP BY 1, 2, 3",
+            start=start,
+        ).fetchall()
+
+    def agents_with_spans(self, start: float, after: str, limit: int) -> list[str]:
+        query = f"SELECT DISTINCT agent {_SPANS} AND kind != 'denial' AND agent > :after ORDER BY 1 LIMIT :limit"
+        return [agent for (agent,) in self._ask(query, start=start, after=after, limit=limit)]
+
+    def span_groups(self, start: float, grain: float, first: str, last: str) -> list[tuple[Span, int, float]]:
+        """Each span, except that like ones shorter than `grain` come as one, with their count and their time."""
+        rows = self._ask(
+            f"SELECT kind, agent, label, min(began), max(ended), count(*), sum(ended - began) {_SPANS}"
+            " AND kind != 'denial' AND agent BETWEEN :first AND :last GROUP BY 1, 2, 3,"
+            " CASE WHEN ended - began < :grain THEN cast((began - :start) / :grain AS INTEGER) ELSE began END",
+            start=start,
+            grain=grain,
+            first=first,
+            last=last,
+        )
+        return [(Span(*row[:5]), row[5], row[6]) for row in rows]
+
     def _ask(self, sql: str, **values: object) -> sqlite3.Cursor:
         return self._connection.execute(sql, {"workspace": self._workspace, **values})
 
@@ -136,6 +172,7 @@ class Reader:
         return messages, False
 
 
+_SPANS = "FROM spans WHERE workspace = :workspace AND ended > :start"
 _UNSEEN = (
     "sender != :reader AND NOT deleted AND NOT EXISTS ("
     " SELECT 1 FROM shown WHERE shown.workspace = :workspace AND reader = :reader AND message_id = messages.id)"

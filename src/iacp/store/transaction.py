@@ -2,6 +2,7 @@
 
 import sqlite3
 
+from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
 from iacp.store.reader import Reader
 from iacp.store.words import words
@@ -60,6 +61,9 @@ class Transaction(Reader):
             index = "INSERT INTO message_words (message_words, rowid, words) SELECT ?3, serial, ?4 FROM messages"
             self._write(f"{index} {that}", message.id, "delete", " ".join(words(old.text)))
             self._write(f"{index} {that}", message.id, None, " ".join(words(message.text)))
+
+    def add_span(self, span: Span) -> None:
+        self._write("INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)", *span)
 
     def add_shown(self, reader: str, message_id: int) -> None:
         self._write("INSERT INTO shown VALUES (?, ?, ?) ON CONFLICT DO NOTHING", reader, message_id)

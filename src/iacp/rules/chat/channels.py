@@ -1,8 +1,11 @@
 """Reading and searching what was said, and a channel's settings."""
 
+from iacp.protocol import limits
 from iacp.protocol.answers import Messages, OneChannel
-from iacp.protocol.commands import ReadHistory, Search, SetChannel
+from iacp.protocol.commands import ListChannels, ReadHistory, Search, SetChannel
 from iacp.protocol.errors import invalid, not_found
+from iacp.protocol.fields import GENERAL, NOTICES
+from iacp.protocol.insights import ChannelNames
 from iacp.rules.chat.posting import home_channel
 from iacp.rules.entries import ChannelEntry
 from iacp.rules.mail import receipts
@@ -48,6 +51,12 @@ def search(world: World, caller: Caller, command: Search) -> Later[Messages]:
         return Messages(messages=messages, next=str(messages[-1].id) if more else None, seq=seq)
 
     return Later(answer)
+
+
+def list_channels(world: World, caller: Caller, command: ListChannels) -> Later[ChannelNames]:
+    joined = {GENERAL, *(name for agent in world.state.agents.all() for name in agent.channels)}
+    most = limits.LONGEST_PAGE
+    return Later(lambda history: ChannelNames(channels=sorted(joined.union(history.channels(most)) - {NOTICES})[:most]))
 
 
 def configure(world: World, caller: Caller, command: SetChannel) -> OneChannel:

@@ -10,6 +10,7 @@ from iacp.protocol.identity import is_agent
 from iacp.protocol.resources import canonical, fold
 from iacp.rules import addresses, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry
+from iacp.rules.insights import spans
 from iacp.rules.leases import conflicts, edits, endings, grants, line
 from iacp.rules.policy import Standing
 from iacp.rules.world import Caller, World
@@ -36,6 +37,7 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
         return _standing(world, grants.grant(world, asked))
     if command.queue or command.wait:
         return _standing(world, line.join(world, asked))
+    world.spans.append(spans.of_denial(caller.id, conflicts.contended(world, asked), world.now))
     lines = [wording.held(world, each, caller.id) for each in obstacles[:3]]
     return Acquired(
         status="denied",

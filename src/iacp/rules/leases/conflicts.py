@@ -17,6 +17,16 @@ def blockers(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
     return (held for held in world.state.held.overlapping(lease.patterns) if exclude(held, lease))
 
 
+def contended(world: World, lease: LeaseEntry) -> str:
+    """The first of its resources that another holds. That is the one to blame for its wait."""
+    taken = (
+        resource
+        for resource, pattern in zip(lease.resources, lease.patterns, strict=True)
+        if any(exclude(held, lease) for held in world.state.held.overlapping([pattern]))
+    )
+    return next(taken, lease.resources[0]) if lease.resources[1:] else lease.resources[0]
+
+
 def exclude(a: LeaseEntry, b: LeaseEntry) -> bool:
     """Given that their resources overlap."""
     edits = (a.kind, b.kind).count("edit")

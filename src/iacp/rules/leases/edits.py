@@ -11,6 +11,7 @@ from iacp.protocol.commands import ListConflicts
 from iacp.protocol.records import Checkout
 from iacp.rules import touches, wording
 from iacp.rules.entries import LeaseEntry, Want
+from iacp.rules.insights import spans
 from iacp.rules.leases import conflicts, endings, grants
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
@@ -37,6 +38,7 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         ):
             want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place))
             endings.remember(world, blockers[0], want)
+            world.spans.append(spans.of_denial(caller.id, want.resource, world.now))
             denials.append(_denial(world, asked, blockers[0]))
         else:
             free.append(asked)

@@ -4,12 +4,16 @@ from iacp.protocol import limits
 from iacp.protocol.records import LeaseStatus
 from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry, Want
+from iacp.rules.insights import spans
 from iacp.rules.leases import conflicts, grants
 from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
 
 def end(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") -> LeaseEntry:
+    if lease.kind != "claim":
+        is_preempted = status == "revoked" or (status == "expired" and lease.hold_left_at(world.now) == 0)
+        world.spans.append(spans.of_lease(lease, world.now, "preempted" if is_preempted else status))
     ended = lease.but(status=status, note=note, expires_at=min(lease.expires_at, world.now), expires_in=0.0)
     world.announce(f"lease.{status}", ended)
     delivery.retire(world, lease.notice)

@@ -6,6 +6,7 @@ from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Lease
 from iacp.rules.entries import LeaseEntry
+from iacp.rules.insights import spans
 from iacp.rules.mail import delivery
 from iacp.rules.state import signature
 from iacp.rules.world import World
@@ -24,6 +25,8 @@ def same_as(world: World, asked: LeaseEntry) -> LeaseEntry | None:
 
 def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseEntry:
     """The caller has made sure that nothing is in the way."""
+    if asked.status == "queued":
+        world.spans.append(spans.of_lease(asked, world.now, "granted"))
     lease = numbered(world, asked).but(status="granted", fence=world.next("fence"), granted_at=world.now)
     if lease.hold_left is not None:
         # Or a holder could outlast its waiters by taking one overlapping lease after another.

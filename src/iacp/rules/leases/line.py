@@ -24,7 +24,7 @@ def join(world: World, asked: LeaseEntry) -> LeaseEntry:
             "Release what you hold, then ask for everything that you need in one request.",
             cycle=[asked.holder, *(each.holder for each in cycle)],
         )
-    queued = grants.numbered(world, asked).but(status="queued")
+    queued = grants.numbered(world, asked).but(status="queued", contended=conflicts.contended(world, asked))
     return world.announce("lease.queued", queued.lasting(world.now + PATIENCE, world.now))
 
 

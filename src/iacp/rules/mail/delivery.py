@@ -17,6 +17,7 @@ def deliver(world: World, message: Message, owner: str, **traits: Any) -> None:
         message_id=message.id,
         sender=message.sender,
         thread=message.thread,
+        sent_at=message.at,
         is_request=message.intent == "request",
         **{"on_behalf_of": None if message.sender == HUB else person_behind(world, message.sender), **traits},
     )

@@ -2,8 +2,9 @@
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Deliveries, Done, Inbox
-from iacp.protocol.commands import Ack, ListDeliveries, ListInbox
+from iacp.protocol.commands import Ack, CountMail, ListDeliveries, ListInbox
 from iacp.protocol.errors import not_found
+from iacp.protocol.insights import MailCount, MailCounts
 from iacp.protocol.records import Item
 from iacp.rules import addresses
 from iacp.rules.chat import requests
@@ -32,6 +33,13 @@ def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
 
 def list_deliveries(world: World, caller: Caller, command: ListDeliveries) -> Deliveries:
     return Deliveries(deliveries=[item for id in set(command.messages) for item in world.state.items_about[id]])
+
+
+def count(world: World, caller: Caller, command: CountMail) -> MailCounts:
+    inboxes, unread = world.state.inbox_of, world.state.unread_of
+    return MailCounts(
+        counts={str(each): MailCount(open=inboxes.count(each), unread=unread.count(each)) for each in inboxes}
+    )
 
 
 def ack(world: World, caller: Caller, command: Ack) -> Done:
