@@ -6,7 +6,22 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
-from iacp.cli import access, agent, apps, chat, demo, doctor, guards, leases, policy, serving, setup, status, work
+from iacp.cli import (
+    access,
+    agent,
+    apps,
+    chat,
+    demo,
+    doctor,
+    guards,
+    leases,
+    policy,
+    serving,
+    setup,
+    slack,
+    status,
+    work,
+)
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.sdk import HubUnavailable, IacpError
@@ -51,6 +66,7 @@ app.add_typer(work.notes, name="note")
 app.add_typer(apps.app, name="app")
 app.add_typer(policy.app, name="policy")
 app.add_typer(access.tokens, name="token")
+app.add_typer(slack.app, name="slack")
 
 
 def _print_version(is_asked: bool) -> None:

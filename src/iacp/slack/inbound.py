@@ -1,0 +1,158 @@
+"""From one Slack channel to the hub, oldest first. Every step can be repeated, so a crash doubles nothing."""
+
+import asyncio
+import logging
+import re
+import time
+from functools import partial
+
+from iacp.protocol.identity import HUB
+from iacp.sdk import Refusal
+from iacp.slack import mrkdwn, posts, wording
+from iacp.slack.api import Outage, Refused
+from iacp.slack.catching_up import catch_up, fetch_thread
+from iacp.slack.hearing import BODY, Clicked, Said
+from iacp.slack.ledger import DELETED, Arrival, Link
+from iacp.slack.parties import CLOCK_DRIFT, Parties, is_about_the_call, wait_for
+from iacp.slack.people import bot_identity
+from iacp.slack.status import status
+
+log = logging.getLogger(__name__)
+
+# Slack does not promise to deliver every event, even on a sound connection.
+_CATCH_UP_EVERY = 600
+_ADDRESS = re.compile(rf"```.*?```|`[^`\n]*`|(?<![\w@/.])@{HUB}[ \xa0:,]+[@`*]*([\w.@:-]*\w)", re.DOTALL)
+_STATUS = re.compile(rf"\s*@{HUB}\W+status\W*", re.IGNORECASE)
+
+
+class Inbound:
+    def __init__(self, parties: Parties, channel: str, hub_channel: str) -> None:
+        self._parties = parties
+        self._hub, self._ledger = parties.hub, parties.ledger
+        self._channel = channel
+        self._hub_channel = hub_channel
+        self._news = asyncio.Event()
+        self._connections = 0
+        self._caught_up_on = 0
+        self._caught_up_at = time.monotonic()
+
+    def hear(self, arrival: Arrival) -> None:
+        self._ledger.hear([arrival])
+        self._news.set()
+
+    def note_connection(self) -> None:
+        self._connections += 1
+        self._news.set()
+
+    def nudge(self) -> None:
+        self._news.set()
+
+    async def step(self) -> None:
+        connection = self._connections
+        is_due = connection > self._caught_up_on or time.monotonic() > self._caught_up_at + _CATCH_UP_EVERY
+        # What a new connection brings must wait for what was said before it, or a thread would be out of order.
+        if connection and is_due:
+            await catch_up(self._parties, self._channel)
+            self._caught_up_on, self._caught_up_at = connection, time.monotonic()
+        elif connection and (arrival := self._ledger.next_arrival(self._channel)):
+            await self._deliver(arrival)
+        else:
+            await wait_for(self._news, _CATCH_UP_EVERY / 10)
+
+    async def _deliver(self, arrival: Arrival) -> None:
+        link = self._ledger.link_at(self._channel, arrival.ts)
+        body = None if arrival.version == DELETED else BODY.validate_json(arrival.body)
+        if isinstance(body, Said) and body.thread_ts != arrival.ts and not self._thread(body):
+            await fetch_thread(self._parties, self._channel, body.thread_ts)
+            if self._ledger.next_arrival(self._channel) != arrival:
+                return
+        try:
+            match body:
+                case Clicked():
+                    await self._choose(body)
+                case Said() if link:
+                    await self._hub.messages.edit(id=link.message, text=await self._text(body))
+                case Said():
+                    await self._post(arrival.ts, body)
+                case None if link:
+                    await self._hub.messages.delete(id=link.message)
+                    self._ledger.unlink(link)
+        except Refusal as refusal:
+            if not is_about_the_call(refusal):
+                raise
+            log.warning("The hub refused %s of %s: %s.", arrival.ts, self._channel, refusal.code)
+            if body:
+                await self._tell(body, arrival.ts, f"The hub did not take that. {refusal.detail}")
+        self._ledger.arrived(arrival)
+
+    async def _post(self, ts: str, said: Said) -> None:
+        text, thread = await self._text(said), self._thread(said)
+        # From before the channel was mirrored, and fetched only as the start of a thread that has gone on since.
+        is_old = float(ts) < self._ledger.progress(self._channel).since - CLOCK_DRIFT
+        is_live = not (is_old or said.bot_name)
+        if not text.strip():
+            return
+        if _STATUS.fullmatch(text) and is_live:
+            await self._tell(said, ts, await status(self._hub))
+            return
+        post = partial(
+            self._hub.acting_as(await self._sender(said)).messages.post,
+            text=text,
+            channel=None if thread else self._hub_channel,
+            reply_to=thread.thread if thread else None,
+            external_id=posts.external_id(self._channel, ts, said.thread_ts),
+        )
+        to = list(filter(None, _ADDRESS.findall(text))) if is_live else []
+        try:
+            posted = await post(to=to, intent=None if is_live else "inform")
+            remarks = posted.warnings if to else []
+        except Refusal as refusal:
+            if not (to and is_about_the_call(refusal)):
+                raise
+            posted = await post(intent="inform")
+            remarks = [refusal.detail, f"Your message is kept as chat. `@{HUB} status` lists the agents."]
+        message = posted.message
+        # It was posted before a crash, and edited since.
+        if message.text != text and not message.deleted:
+            await self._hub.messages.edit(id=message.id, text=text)
+        self._ledger.link(
+            Link(self._channel, ts, said.thread_ts, message.id, message.thread, 0, posts.version(message))
+        )
+        if remarks:
+            await self._tell(said, ts, " ".join(remarks))
+
+    async def _choose(self, click: Clicked) -> None:
+        (question,) = (await self._hub.messages.history(id=click.question)).messages
+        if click.option not in range(len(question.options)):
+            await self._tell(click, None, "That question has been withdrawn.")
+            return
+        await self._hub.acting_as(await self._parties.people.name_of(click.author)).messages.post(
+            reply_to=question.id,
+            choice=question.options[click.option],
+            external_id=f"slack-click/{click.question}/{click.option}/{click.author}",
+        )
+
+    def _thread(self, said: Said) -> Link | None:
+        return self._ledger.link_in_slack_thread(self._channel, said.thread_ts)
+
+    async def _sender(self, said: Said) -> str:
+        if said.bot_name:
+            return bot_identity(said.bot_name, said.author)
+        return await self._parties.people.name_of(said.author)
+
+    async def _text(self, said: Said) -> str:
+        names = {member: await self._parties.people.name_of(member) for member in wording.mentioned(said.words)}
+        return wording.to_markdown(said.words, names)
+
+    async def _tell(self, cause: Said | Clicked, ts: str | None, text: str) -> None:
+        """Only its author sees this, and it is not worth holding up the channel for."""
+        if isinstance(cause, Said) and cause.bot_name:
+            return
+        thread_ts = None if cause.thread_ts == ts else cause.thread_ts
+        try:
+            for part in mrkdwn.split(mrkdwn.escape(text), posts.LONGEST):
+                await self._parties.slack.call(
+                    "chat.postEphemeral", channel=self._channel, user=cause.author, thread_ts=thread_ts, text=part
+                )
+        except (Refused, Outage) as error:
+            log.warning("A note for %s did not reach %s: %s", cause.author, self._channel, error)
