@@ -3,6 +3,7 @@
 import { cp, rm } from "node:fs/promises";
 import path from "node:path";
 import { buildPage, buildWidgets } from "@iacp/handoff/bundle";
+import { build as vite } from "vite";
 
 const HANDOFF = "../src/iacp/handoff/built";
 const SERVER = "../src/iacp/server/built";
@@ -12,7 +13,30 @@ const TARGETS = {
   kit: () => copyKit(`${HANDOFF}/kit`),
   host: () => buildPage("host/index.html", `${HANDOFF}/host.html`),
   widgets: () => buildWidgets("widgets", SERVER),
+  console: () => buildSite("console", `${SERVER}/console`),
 };
+
+/**
+ * A page with its script and styles as files beside it, since its content security policy allows nothing inline.
+ * @param {string} root
+ * @param {string} to
+ */
+async function buildSite(root, to) {
+  await vite({
+    root,
+    configFile: false,
+    logLevel: "warn",
+    build: {
+      outDir: path.resolve(to),
+      emptyOutDir: true,
+      // It is one script, so that every view still opens while the hub is down.
+      chunkSizeWarningLimit: 1200,
+      // Libraries say "use client", which means nothing to a page that no server renders.
+      rolldownOptions: { checks: { moduleLevelDirective: false } },
+    },
+  });
+  console.log(to);
+}
 
 /**
  * What `iacp app build` installs beside an app's own widgets. The lock file pins all that the kit depends on.

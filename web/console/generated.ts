@@ -1,0 +1,640 @@
+// Generated from Pydantic models. Change those, not this file.
+
+export interface Api {
+  "agents.list": {
+    takes: ListAgents;
+    gives: Agents;
+  };
+  "attention.get": {
+    takes: GetAttention;
+    gives: Attention;
+  };
+  "bottlenecks.get": {
+    takes: GetBottlenecks;
+    gives: Bottlenecks;
+  };
+  "channels.list": {
+    takes: ListChannels;
+    gives: ChannelNames;
+  };
+  "inbox.ack": {
+    takes: Ack;
+    gives: Done;
+  };
+  "inbox.counts": {
+    takes: CountMail;
+    gives: MailCounts;
+  };
+  "inbox.deliveries": {
+    takes: ListDeliveries;
+    gives: Deliveries;
+  };
+  "inbox.list": {
+    takes: ListInbox;
+    gives: Inbox;
+  };
+  "leases.list": {
+    takes: ListLeases;
+    gives: Leases;
+  };
+  "leases.revoke": {
+    takes: Revoke;
+    gives: OneLease;
+  };
+  "leases.uphold": {
+    takes: Uphold;
+    gives: OneLease;
+  };
+  "messages.history": {
+    takes: ReadHistory;
+    gives: Messages;
+  };
+  "messages.post": {
+    takes: Post;
+    gives: Posted;
+  };
+  "messages.search": {
+    takes: Search;
+    gives: Messages;
+  };
+  "notes.list": {
+    takes: ListNotes;
+    gives: Notes;
+  };
+  "receipts.confirm": {
+    takes: Confirm;
+    gives: Done;
+  };
+  "tasks.finish": {
+    takes: FinishTask;
+    gives: OneTask;
+  };
+  "tasks.list": {
+    takes: ListTasks;
+    gives: Tasks;
+  };
+  "timeline.get": {
+    takes: GetTimeline;
+    gives: Timeline;
+  };
+  Event: Event;
+  OneToken: OneToken;
+  Problem: Problem;
+}
+/**
+ * List the agents that are present.
+ */
+export interface ListAgents {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+}
+export interface Agents {
+  next: string | null;
+  seq: number;
+  agents: Agent[];
+}
+/**
+ * An agent, and what it is doing. `person` owns its token, and `wake` says whose requests wake it.
+ */
+export interface Agent {
+  id: string;
+  person: string;
+  state: ("working" | "blocked" | "idle") | "offline";
+  detail: string;
+  since: string;
+  heard_at: string;
+  checkout: Checkout | null;
+  role: string | null;
+  channels: string[];
+  answers: boolean;
+  wake: "owner" | "anyone" | "off";
+}
+/**
+ * One working copy of a repository.
+ */
+export interface Checkout {
+  repo: string;
+  root: string;
+  branch: string | null;
+}
+/**
+ * Get what is stuck until a person acts, the most pressing first.
+ */
+export interface GetAttention {}
+/**
+ * `more` counts the needs that are not listed, and `unread` the caller's mail that asks for nothing.
+ */
+export interface Attention {
+  needs: Need[];
+  more: number;
+  unread: number;
+}
+/**
+ * Something that waits for a person: a `question` (`message`), a `conflict` (`lease` and its `waiters`), an
+ * `agent` that is blocked in its own terminal, or a `task` that can never become ready.
+ *
+ * `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+ */
+export interface Need {
+  kind: "question" | "conflict" | "agent" | "task";
+  since: string;
+  is_yours: boolean;
+  holds_up: string[];
+  message: Message | null;
+  lease: Lease | null;
+  waiters: Lease[];
+  agent: Agent | null;
+  task: Task | null;
+}
+/**
+ * `thread` is the id of the thread's first message. `to` holds everyone whom it addressed.
+ *
+ * `via` names the bridge that it came through. `revision` rises with each edit. One that is `deleted` has no text.
+ */
+export interface Message {
+  id: number;
+  at: string;
+  sender: string;
+  channel: string;
+  thread: number;
+  reply_to: number | null;
+  to: string[];
+  intent: "inform" | "request";
+  text: string;
+  options: string[];
+  choice: string | null;
+  via: string | null;
+  external_id: string | null;
+  revision: number;
+  edited_at: string | null;
+  deleted: boolean;
+}
+/**
+ * A holder's right to some resources, or its place in line, until `expires_at`. `note` says how it ended.
+ *
+ * A grant from the line passes on within a minute unless it is `taken_up`, by renewing or asking again.
+ */
+export interface Lease {
+  id: number;
+  kind: "explicit" | "edit" | "claim";
+  status: "granted" | "queued" | "released" | "expired" | "revoked" | "dropped";
+  holder: string;
+  owner: string | null;
+  resources: string[];
+  mode: "exclusive" | "shared";
+  reason: string;
+  ttl: number;
+  fence: number | null;
+  requested_at: string;
+  granted_at: string | null;
+  expires_at: string;
+  expires_in: number;
+  note: string;
+  priority: number;
+  taken_up: boolean;
+  previous: Previous | null;
+  upheld_by: string | null;
+}
+/**
+ * Who held a resource before a waiter got it, why, and what they said on leaving.
+ */
+export interface Previous {
+  holder: string;
+  reason: string;
+  note: string;
+}
+/**
+ * A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for.
+ */
+export interface Task {
+  id: number;
+  title: string;
+  status: ("waiting" | "ready" | "claimed") | ("done" | "failed" | "cancelled");
+  key: string | null;
+  channel: string;
+  creator: string;
+  assignee: string | null;
+  claimant: string | null;
+  after: number[];
+  after_idle: string[];
+  waits_for: (number | string)[];
+  result: string;
+  created_at: string;
+  finished_at: string | null;
+}
+/**
+ * Rank resources by the time lost to them in the last `seconds`, and list who waits now.
+ */
+export interface GetBottlenecks {
+  /**
+   * Default: 3600.
+   */
+  seconds?: number;
+}
+/**
+ * The worst 50 of each: resources by `waited`, and the others by age. `total` is over every resource.
+ */
+export interface Bottlenecks {
+  resources: Contention[];
+  total: Contention;
+  blockages: Blockage[];
+  unanswered: Item[];
+}
+/**
+ * `waited` is the seconds that agents lost to one resource within the window, open waits included.
+ *
+ * The other numbers count leases. One is `preempted` when a person or the policy ends it.
+ */
+export interface Contention {
+  resource: string;
+  waited: number;
+  waits: number;
+  waiting: number;
+  granted: number;
+  denied: number;
+  expired: number;
+  preempted: number;
+}
+/**
+ * A place in line, and the leases that are in its way.
+ */
+export interface Blockage {
+  waiter: Lease;
+  holders: Lease[];
+}
+/**
+ * A delivery with its message.
+ */
+export interface Item {
+  id: number;
+  owner: string;
+  message_id: number;
+  status: "unread" | "shown" | "done";
+  role: string | null;
+  offer: boolean;
+  routine: boolean;
+  muted: boolean;
+  message: Message;
+}
+/**
+ * Name the channels that have messages or members, up to 1,000.
+ */
+export interface ListChannels {}
+export interface ChannelNames {
+  channels: string[];
+}
+/**
+ * Close mail without replying, by the items' `ids` or by the ids of their `messages`.
+ */
+export interface Ack {
+  /**
+   * Default: [].
+   *
+   * @maxItems 1000
+   */
+  ids?: number[];
+  /**
+   * Default: [].
+   *
+   * @maxItems 1000
+   */
+  messages?: number[];
+}
+export interface Done {}
+/**
+ * Count the open and the unread items of each inbox that has any.
+ */
+export interface CountMail {}
+export interface MailCounts {
+  counts: {
+    [k: string]: MailCount;
+  };
+}
+export interface MailCount {
+  open: number;
+  unread: number;
+}
+/**
+ * List the inboxes in which these messages are still open. Every other recipient has dealt with them.
+ */
+export interface ListDeliveries {
+  /**
+   * @maxItems 100
+   */
+  messages: number[];
+}
+export interface Deliveries {
+  deliveries: Delivery[];
+}
+/**
+ * A message's place in one inbox.
+ *
+ * An `offer` is a request that any one agent may claim. `routine` and `muted` mail never holds or wakes.
+ */
+export interface Delivery {
+  id: number;
+  owner: string;
+  message_id: number;
+  status: "unread" | "shown" | "done";
+  role: string | null;
+  offer: boolean;
+  routine: boolean;
+  muted: boolean;
+}
+/**
+ * List open mail, waiting up to `wait` for an item newer than `after`. `owner` looks at another's.
+ */
+export interface ListInbox {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+  /**
+   * Default: 0.
+   */
+  after?: number;
+  /**
+   * Default: 0.
+   */
+  wait?: number;
+  /**
+   * Default: false.
+   */
+  unread?: boolean;
+  owner?: string | null;
+}
+export interface Inbox {
+  next: string | null;
+  seq: number;
+  items: Item[];
+  receipt: string | null;
+  minItems?: 0;
+}
+/**
+ * List open leases, or only those that overlap `resources` or belong to `holder`.
+ */
+export interface ListLeases {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+  resources?: [string, ...string[]] | null;
+  holder?: string | null;
+}
+export interface Leases {
+  next: string | null;
+  seq: number;
+  leases: Lease[];
+}
+/**
+ * End someone else's lease.
+ */
+export interface Revoke {
+  id: number;
+  /**
+   * Default: "".
+   */
+  reason?: string;
+}
+export interface OneLease {
+  lease: Lease;
+}
+/**
+ * Decide that a lease stays with its holder, so that it no longer asks for anyone's attention.
+ */
+export interface Uphold {
+  id: number;
+}
+/**
+ * Read the newest messages of a channel or a thread, or the one with `id`. `cursor` goes back in time.
+ */
+export interface ReadHistory {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+  channel?: string | null;
+  thread?: number | null;
+  id?: number | null;
+}
+export interface Messages {
+  next: string | null;
+  seq: number;
+  messages: Message[];
+  receipt: string | null;
+}
+/**
+ * Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
+ *
+ * An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
+ */
+export interface Post {
+  /**
+   * Default: "".
+   */
+  text?: string;
+  channel?: string | null;
+  /**
+   * Default: [].
+   *
+   * @maxItems 100
+   */
+  to?: string[];
+  reply_to?: number | null;
+  intent?: ("inform" | "request") | null;
+  /**
+   * Default: [].
+   *
+   * @maxItems 25
+   */
+  options?: string[];
+  choice?: string | null;
+  /**
+   * Default: false.
+   */
+  interim?: boolean;
+  external_id?: string | null;
+  receipt?: string | null;
+}
+/**
+ * `warnings` says whom the message may not reach soon.
+ */
+export interface Posted {
+  message: Message;
+  warnings: string[];
+}
+/**
+ * Find the messages that hold every word of `query`, newest first.
+ */
+export interface Search {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+  query: string;
+  channel?: string | null;
+}
+/**
+ * List the notes.
+ */
+export interface ListNotes {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+}
+export interface Notes {
+  next: string | null;
+  seq: number;
+  notes: Note[];
+}
+/**
+ * A small shared fact. Its `value` is empty once it is cleared or has expired.
+ */
+export interface Note {
+  key: string;
+  value: string;
+  author: string;
+  at: string;
+  expires_at: string | null;
+}
+/**
+ * Say that the text which came with a receipt has been handed over.
+ */
+export interface Confirm {
+  receipt: string;
+}
+/**
+ * End a task. Its claimant must have read its mail. Its creator, or a person, may also cancel it.
+ */
+export interface FinishTask {
+  id: number;
+  /**
+   * Default: "done".
+   */
+  status?: "done" | "failed" | "cancelled";
+  /**
+   * Default: "".
+   */
+  result?: string;
+  lease?: number | null;
+  receipt?: string | null;
+}
+export interface OneTask {
+  task: Task;
+}
+/**
+ * List the tasks that are open or ended within a day, or those with one of these `statuses`.
+ */
+export interface ListTasks {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+  cursor?: string | null;
+  statuses?: (("waiting" | "ready" | "claimed") | ("done" | "failed" | "cancelled"))[] | null;
+}
+export interface Tasks {
+  next: string | null;
+  seq: number;
+  tasks: Task[];
+}
+/**
+ * Get a lane for each agent that was here in the last `seconds`.
+ */
+export interface GetTimeline {
+  /**
+   * Default: 50.
+   */
+  limit?: number;
+  cursor?: string | null;
+  /**
+   * Default: 3600.
+   */
+  seconds?: number;
+}
+export interface Timeline {
+  start: string;
+  seconds: number;
+  lanes: Lane[];
+  next: string | null;
+}
+/**
+ * An agent's states, and the leases that it held and waited for. It was offline wherever it has no state.
+ */
+export interface Lane {
+  agent: string;
+  states: Stretch[];
+  holds: Stretch[];
+  waits: Stretch[];
+}
+/**
+ * From `start` to `end`, in seconds into the window. `label` is a state or a resource.
+ *
+ * Spans too brief to see are drawn together: `count` of them, under the label that took the most time.
+ */
+export interface Stretch {
+  start: number;
+  end: number;
+  label: string;
+  count: number;
+}
+/**
+ * One change. `type` is `noun.verb`, and `data` is the whole new value of the record.
+ */
+export interface Event {
+  seq: number;
+  type: string;
+  at: string;
+  actor: string;
+  data: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * The hub keeps no secret, so a replayed answer has none.
+ */
+export interface OneToken {
+  token: Token;
+  secret: string | null;
+}
+/**
+ * A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`.
+ */
+export interface Token {
+  id: number;
+  name: string;
+  role: ("admin" | "person" | "agent" | "bridge" | "viewer") | ("invite" | "code");
+  workspace: string;
+  person: string;
+  identity: string | null;
+  client: string | null;
+  created_at: string;
+  expires_at: string | null;
+  used_at: string | null;
+  revoked: boolean;
+}
+/**
+ * Why a request was refused. The members after `next_step` come only with some codes.
+ */
+export interface Problem {
+  title: string;
+  status: number;
+  code: string;
+  detail: string;
+  next_step: string;
+  missed?: Message[];
+  receipt?: string | null;
+  responder?: string | null;
+  candidates?: string[];
+  cycle?: string[];
+  [k: string]: unknown;
+}

@@ -1,0 +1,45 @@
+// An event is a hint, and the lists are the truth: it marks them stale, and they are read again in batches.
+
+import type { Query } from "@tanstack/react-query";
+import type { Operation } from "./calls";
+import { queries } from "./queries";
+
+const INSIGHTS: Operation[] = ["timeline.get", "bottlenecks.get"];
+
+const STALE_AFTER: Record<string, Operation[]> = {
+  agent: ["agents.list", "attention.get", "channels.list", "timeline.get"],
+  message: ["messages.history", "messages.search", "channels.list", "inbox.list", "attention.get", "bottlenecks.get"],
+  inbox: ["messages.history", "messages.search", "inbox.counts", "inbox.list", "attention.get", "bottlenecks.get"],
+  lease: ["leases.list", "attention.get", ...INSIGHTS],
+  task: ["tasks.list", "attention.get"],
+  note: ["notes.list"],
+};
+
+const stale = new Set<Operation>();
+const refreshing = new Set<Operation>();
+
+export function refreshAfter(eventType: string) {
+  STALE_AFTER[eventType.split(".")[0]!]?.forEach(refresh);
+}
+
+export function refreshEverything() {
+  new Set(Object.values(STALE_AFTER).flat()).forEach(refresh);
+}
+
+async function refresh(operation: Operation) {
+  stale.add(operation);
+  if (refreshing.has(operation)) return;
+  refreshing.add(operation);
+  const predicate = (query: Query) => query.queryKey[0] === operation;
+  while (stale.has(operation)) {
+    // A read that is under way may have begun before the event, so it does not count.
+    await queries.refetchQueries({ predicate, fetchStatus: "fetching" }, { cancelRefetch: false });
+    stale.delete(operation);
+    const began = performance.now();
+    await queries.invalidateQueries({ predicate });
+    // A slow answer earns a longer rest, so that watching a busy hub does not slow it.
+    const rest = Math.max(INSIGHTS.includes(operation) ? 2000 : 500, 4 * (performance.now() - began));
+    await new Promise((resolve) => setTimeout(resolve, Math.min(rest, 10_000)));
+  }
+  refreshing.delete(operation);
+}

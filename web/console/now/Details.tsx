@@ -1,0 +1,81 @@
+// All of one agent: its checkout, every lease, and its open mail.
+
+import { useRead } from "../hub/queries";
+import { useMe } from "../hub/session";
+import { Revoke } from "../parts/decisions";
+import { Who } from "../parts/names";
+import { Folded, Pending } from "../parts/Panel";
+import { Span } from "../parts/time";
+import { link, threadOf } from "../route";
+import type { Standing } from "./standing";
+
+export function Details({ standing: { agent, holds, waits } }: { standing: Standing }) {
+  const inbox = useRead("inbox.list", { owner: agent.id });
+  const { canWrite } = useMe();
+  const { checkout } = agent;
+  const leases = [...waits.map((wait) => wait.lease), ...holds];
+  const facts = {
+    Repository: checkout?.repo,
+    Branch: checkout?.branch,
+    Folder: checkout?.root,
+    Role: agent.role,
+    Person: agent.person,
+    Doing: agent.detail,
+  };
+  return (
+    <div className="details">
+      <div>
+        <dl>
+          {Object.entries(facts).map(([name, value]) => (
+            <div key={name}>
+              <dt className="muted">{name}</dt>
+              <dd>{value || "–"}</dd>
+            </div>
+          ))}
+        </dl>
+        {canWrite && (
+          <a className="button" href={link("chat", { channel: checkout?.repo, to: agent.id })}>
+            Write to it
+          </a>
+        )}
+      </div>
+      <div>
+        <h3>Leases</h3>
+        {!leases.length && <p className="muted">None.</p>}
+        <Folded items={leases} first={5}>
+          {(lease) => (
+            <li key={lease.id} className="entry">
+              <div>
+                <code>{lease.resources.join(", ")}</code>
+                <p className="muted">
+                  {lease.status === "queued" ? "in line for " : "ends in "}
+                  {lease.status === "queued" ? <Span since={lease.requested_at} /> : <Span until={lease.expires_at} />}
+                  {lease.reason && ` · ${lease.reason}`}
+                </p>
+              </div>
+              <div className="decisions">{lease.status === "granted" && <Revoke lease={lease} />}</div>
+            </li>
+          )}
+        </Folded>
+      </div>
+      <div>
+        <h3>Open mail</h3>
+        {!inbox.data && <Pending error={inbox.error} />}
+        {inbox.data?.items.length === 0 && <p className="muted">None.</p>}
+        <Folded items={inbox.data?.items ?? []} first={5}>
+          {({ id, status, message }) => (
+            <li key={id}>
+              <a className="entry" href={threadOf(message)}>
+                <span className="lines">
+                  <Who id={message.sender} />
+                  <bdi>{message.text.slice(0, 200)}</bdi>
+                </span>
+                <span className="muted">{status === "unread" ? "unread" : "seen"}</span>
+              </a>
+            </li>
+          )}
+        </Folded>
+      </div>
+    </div>
+  );
+}

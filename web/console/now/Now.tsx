@@ -1,0 +1,71 @@
+import "./now.css";
+import { useNotes, useRead } from "../hub/queries";
+import { Dismiss } from "../parts/decisions";
+import { Markdown } from "../parts/Markdown";
+import { Who } from "../parts/names";
+import { Folded, Panel } from "../parts/Panel";
+import { Span } from "../parts/time";
+import { threadOf } from "../route";
+import { Agents } from "./Agents";
+import { Needs } from "./Needs";
+
+export function Now() {
+  return (
+    <>
+      <Needs />
+      <Agents />
+      <div className="columns">
+        <Mail />
+        <Notes />
+      </div>
+    </>
+  );
+}
+
+/** Requests are left out, since they are needs. */
+function Mail() {
+  const items = useRead("inbox.list", { unread: true }).data?.items ?? [];
+  const messages = items.map((item) => item.message).filter((message) => message.intent === "inform");
+  if (!messages.length) return null;
+  return (
+    <Panel title="Your unread mail">
+      <Folded items={messages} first={5}>
+        {(message) => (
+          <li key={message.id} className="entry">
+            <div>
+              <Who id={message.sender} />{" "}
+              <a className="muted" href={threadOf(message)}>
+                <Span since={message.at} /> ago
+              </a>
+              <Markdown text={message.text} />
+            </div>
+            <div className="decisions">
+              <Dismiss message={message}>Mark as read</Dismiss>
+            </div>
+          </li>
+        )}
+      </Folded>
+    </Panel>
+  );
+}
+
+function Notes() {
+  const notes = useNotes().data ?? [];
+  if (!notes.length) return null;
+  return (
+    <Panel title="Notes">
+      <Folded items={notes} first={10}>
+        {(note) => (
+          <li key={note.key} className="entry">
+            <p>
+              <code>{note.key}</code> <bdi>{note.value}</bdi>
+            </p>
+            <span className="muted">
+              {note.author}, <Span since={note.at} /> ago
+            </span>
+          </li>
+        )}
+      </Folded>
+    </Panel>
+  );
+}
