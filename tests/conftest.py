@@ -1,9 +1,12 @@
 import os
 import signal
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
-from tests.support.machine import Machine
+from tests.support.machine import PROJECT, Machine
+from tests.support.postgres import Postgres
 from tests.support.team import Team
 
 pytest_plugins = ["iacp.handoff.testing"]
@@ -22,16 +25,41 @@ def _scratch_environment(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+def pytest_generate_tests(metafunc):
+    """The hub's own tests run on both databases."""
+    is_the_hubs = metafunc.definition.path.relative_to(PROJECT).parts[1] in ("hub", "rules", "server", "store")
+    if is_the_hubs and "backend" in metafunc.fixturenames:
+        only = metafunc.definition.get_closest_marker("only_on")
+        metafunc.parametrize("backend", only.args if only else ["sqlite", "postgres"])
+
+
 @pytest.fixture
-def team(tmp_path):
-    team = Team(tmp_path / "team.db")
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database(backend, request):
+    """The URL of an empty database, or None for the default SQLite file."""
+    return request.getfixturevalue("postgres").new_database() if backend == "postgres" else None
+
+
+@pytest.fixture
+def team(tmp_path, database):
+    team = Team(tmp_path / "team.db", database)
     yield team
     team.store.close()
 
 
 @pytest.fixture
-def machine():
-    with Machine() as machine:
+def machine(database):
+    with Machine(database=database) as machine:
         yield machine
 
 
@@ -42,9 +70,20 @@ def hub(machine):
 
 
 @pytest.fixture(scope="session")
-def shared_hub():
-    with Machine() as machine:
-        yield machine.serve()
+def shared_hubs(request):
+    with ExitStack() as machines:
+
+        @cache
+        def on(backend):
+            database = request.getfixturevalue("postgres").new_database() if backend == "postgres" else None
+            return machines.enter_context(Machine(database=database)).serve()
+
+        yield on
+
+
+@pytest.fixture
+def shared_hub(shared_hubs, backend):
+    return shared_hubs(backend)
 
 
 @pytest.fixture

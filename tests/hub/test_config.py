@@ -12,7 +12,7 @@ def path(tmp_path):
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_file_as_people_save_it_reads_the_same(path, duration, start, newline):
     path.write_bytes((start + newline.join(["# café", "[[rule]]", f"max_ttl = {duration}  ", ""])).encode())
-    assert [rule.max_ttl for rule in ConfigFile(path).policy().rules] == [600]
+    assert [rule.max_ttl for rule in ConfigFile(path).current().policy.rules] == [600]
 
 
 @pytest.mark.parametrize(
@@ -32,13 +32,13 @@ def test_a_file_as_people_save_it_reads_the_same(path, duration, start, newline)
 def test_a_mistake_names_the_file_and_the_key_and_the_old_policy_stays(path, content, named):
     path.write_text("[[rule]]\npriority = -3")
     config = ConfigFile(path)
-    good = config.policy()
+    good = config.current().policy
     path.write_text(content)
-    assert config.policy().rules == good.rules
-    assert config.policy().problem.startswith(str(path))
-    assert named in config.policy().problem
+    assert config.current().policy.rules == good.rules
+    assert config.current().policy.problem.startswith(str(path))
+    assert named in config.current().policy.problem
     path.unlink()
-    assert (config.policy().rules, config.policy().problem) == ([], None)
+    assert (config.current().policy.rules, config.current().policy.problem) == ([], None)
 
 
 def test_the_hub_does_not_start_on_a_wrong_file(machine):

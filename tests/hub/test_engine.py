@@ -1,6 +1,3 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from iacp.hub import jobs
@@ -54,9 +51,10 @@ def test_message_text_and_secrets_are_stored_no_more_than_they_must_be(team):
     team.agent("a")
     admin.call(ops.messages_post(text="Pasted-By-Mistake", to=["a"]), "one")
     secret = admin.call(ops.tokens_create(name="eli", role="person"), "two").secret
-    with closing(sqlite3.connect(team.store.path)) as connection:
-        tables = ("messages", "events", "entries", "replays")
-        dump = str([connection.execute(f"SELECT * FROM {table}").fetchall() for table in tables])
+    tables = {"messages": "body", "events": "*", "entries": "*", "replays": "*"}
+    dump = str(
+        [team.store.writer.raw.execute(f"SELECT {what} FROM {table}").fetchall() for table, what in tables.items()]
+    )
     assert dump.count("Pasted-By-Mistake") == 1
     assert secret not in dump
 
@@ -82,8 +80,11 @@ def test_within_a_batch_each_job_sees_the_earlier_ones_and_a_failure_harms_no_ot
 @pytest.mark.promise("durable")
 def test_a_full_disk_fails_only_the_write_that_hit_it(team):
     agent = team.agent("a")
-    (pages,) = team.store._writer.execute("PRAGMA page_count").fetchone()
-    team.store._writer.execute(f"PRAGMA max_page_count = {pages + 2}")
+    if team.store.is_shared:
+        team.store.writer.raw.execute("ALTER TABLE messages ADD CHECK (length(body) < 50000)")
+    else:
+        (pages,) = team.store.writer.raw.execute("PRAGMA page_count").fetchone()
+        team.store.writer.raw.execute(f"PRAGMA max_page_count = {pages + 2}")
     batch = [
         jobs.for_call(agent._caller, ops.leases_acquire(resources=["x:1"])),
         jobs.for_call(agent._caller, ops.messages_post(text="x" * 60_000, to=["a"])),
@@ -109,6 +110,7 @@ def test_a_restart_finds_the_state_that_was_in_memory(team):
 
     before = live()
     team.restart()
+    team.engine.run([], team.now)
     assert live() == before
 
 

@@ -75,3 +75,11 @@ def test_what_holds_up_the_most_agents_comes_first(team):
     assert owner.leases.uphold(id=held.id).lease.upheld_by == "owner"
     assert held.id not in [need.lease.id for need in owner.attention.get().needs if need.lease]
     assert [each.holder for each in owner.leases.get(id=held.id).waiters] == [second.id]
+
+
+def test_a_lease_that_was_left_alone_needs_a_person_again_when_another_joins_its_line(team):
+    owner, held = team.person("owner"), team.agent("a").take("db:a").lease
+    team.agent("b").take("db:a", queue=True)
+    owner.leases.uphold(id=held.id)
+    team.agent("c").take("db:a", queue=True)
+    assert [len(need.waiters) for need in owner.attention.get().needs] == [2]

@@ -217,7 +217,7 @@ def test_leases_still_expire_after_the_machines_clock_is_set_back(team):
 def test_no_fence_outlives_its_lease_while_the_store_cannot_be_written(team):
     agent = team.agent("a")
     lease = agent.take("x:1", ttl=10).lease
-    team.store._writer.execute("PRAGMA query_only = ON")
+    team.fail_writes()
     team.sleep(10)
     assert not agent.leases.check(resource="x:1", fence=lease.fence).valid
 

@@ -43,7 +43,7 @@ class Simulation(RuleBasedStateMachine):
         super().__init__()
         self.folder = tempfile.TemporaryDirectory()
         self.team = Team(Path(self.folder.name) / "team.db")
-        self.team.store._writer.execute("PRAGMA synchronous = OFF")
+        self.team.store.writer.raw.execute("PRAGMA synchronous = OFF")
         self.team.configure(POLICY)
         urgent = self.team.token(name="urgent", role="agent", person="dana", identity="*")
         self.agents = [self.team.agent("u", token=urgent), *map(self.team.agent, "abc")]

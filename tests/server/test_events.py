@@ -1,7 +1,5 @@
 import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from itertools import islice
 
 import pytest
@@ -50,8 +48,7 @@ def test_a_watcher_resumes_across_a_crash(hub):
 def test_a_number_that_cannot_be_resumed_from_has_expired(hub):
     for text in "abc":
         hub.admin.messages.post(text=text)
-    with closing(sqlite3.connect(hub.machine.data / "iacp.db")) as database, database:
-        database.execute("DELETE FROM events WHERE seq = 1")
+    hub.machine.sql("DELETE FROM events WHERE seq = 1")
     assert [hub.http.get(f"/v1/events?after={n}", headers=hub.headers()).status_code for n in (0, 4)] == [410, 410]
     assert next(hub.admin.events(1)).seq == 2
 

@@ -56,6 +56,7 @@ def test_metrics_count_what_happened_in_the_tokens_workspace_only(workspace, sha
 
 
 @pytest.mark.slow
+@pytest.mark.only_on("sqlite")
 def test_a_real_prometheus_has_data_for_every_query_of_the_dashboard_and_the_alerts(machine, hub):
     port, (config,) = (
         free_port(),

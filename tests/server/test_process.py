@@ -51,6 +51,7 @@ def test_an_unwritable_folder_is_one_plain_line(machine):
     assert "Cannot write to" in complaint(machine, env={"IACP_HOME": str(machine.home / "file/data")})
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_damaged_database_is_one_plain_line_and_is_left_alone(machine):
     machine.data.mkdir()
     (machine.data / "iacp.db").write_text("not a database, " * 100)
@@ -59,6 +60,7 @@ def test_a_damaged_database_is_one_plain_line_and_is_left_alone(machine):
 
 
 @pytest.mark.promise("durable")
+@pytest.mark.only_on("sqlite")
 def test_with_the_disk_full_writes_and_health_fail_while_reads_go_on(machine):
     # The hub sets a limit on the size of its files at one signal, and lifts it at another.
     script = (

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import httpx2
 import psutil
+import psycopg
 
 from iacp.sdk import Client
 
@@ -47,7 +49,7 @@ def is_listening(port):
 
 
 class Machine:
-    def __init__(self, iacp=IACP):
+    def __init__(self, iacp=IACP, database=None):
         # A space in every path, and short enough for the clients' Unix sockets. Codex shuns /tmp.
         self.root = Path(tempfile.mkdtemp(prefix="iacp t", dir="/var/tmp")).resolve()
         self.home = self.root / "home"
@@ -64,6 +66,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "USER": "dana",
             "GIT_CONFIG_NOSYSTEM": "1",
+            **({"IACP_DATABASE": database} if database else {}),
         }
         (self.home / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.com\n")
 
@@ -107,6 +110,12 @@ class Machine:
         )
         self.processes.append(process)
         return process
+
+    def sql(self, statement):
+        """Behind the hub's back."""
+        url = self.env.get("IACP_DATABASE")
+        with psycopg.connect(url) if url else sqlite3.connect(self.data / "iacp.db") as connection:
+            return connection.execute(statement).rowcount
 
     def iacp(self, *arguments, **how):
         return self.run(self.command, *arguments, **how)

@@ -13,7 +13,7 @@ from iacp.protocol.records import Checkout
 from iacp.rules.world import Later
 from iacp.sdk import Refusal
 from iacp.sdk.namespaces import Operations
-from iacp.store.sqlite import Store
+from iacp.store.store import open_store
 
 REPO = "github.com/acme/shop"
 
@@ -40,15 +40,22 @@ def give_up(member, note=""):
 
 
 class Team:
-    def __init__(self, path):
-        self.store = Store(path)
+    def __init__(self, path, database=None):
+        self.store = open_store(database or str(path))
         self._config = path.with_name("iacp.toml")
         self.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
         self.restart()
         self._agent_token = self.token(name="mac", role="agent", person="owner", identity="*")
 
     def restart(self):
-        self.engine = Engine(self.store, "default", ConfigFile(self._config).policy)
+        self.config = config = ConfigFile(self._config)
+        self.engine = Engine(self.store, "default", lambda: config.current().policy)
+
+    def fail_writes(self):
+        refuse = (
+            "ALTER TABLE workspaces ADD CHECK (false) NOT VALID" if self.store.is_shared else "PRAGMA query_only = ON"
+        )
+        self.store.writer.raw.execute(refuse)
 
     def configure(self, text):
         self._config.write_text(text)

@@ -40,6 +40,8 @@ app = typer.Typer(
 
 app.command()(serving.serve)
 app.command()(serving.stop)
+app.command()(serving.backup)
+app.command()(serving.restore)
 app.command()(setup.setup)
 app.command()(doctor.doctor)
 app.command()(status.status)

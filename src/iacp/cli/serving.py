@@ -18,11 +18,16 @@ A = TypeVar("A", bound=Record)
 DEFAULT_PORT = 7433
 STOP_PATIENCE = 15
 
+Database = Annotated[
+    str | None,
+    typer.Option(envvar="IACP_DATABASE", help="An SQLite file or a postgresql:// URL. Default: the one used last."),
+]
+
 
 def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
-    database: Annotated[str | None, typer.Option(help="An SQLite file. Default: the one used last.")] = None,
+    database: Database = None,
     allow_host: Annotated[list[str] | None, typer.Option(help="A DNS name that clients reach it by.")] = None,
     public_url: Annotated[str | None, typer.Option(help="Its https address behind a tunnel or proxy.")] = None,
     log_format: Annotated[Literal["plain", "json"], typer.Option(help="Of the log, on standard error.")] = "plain",
@@ -39,13 +44,9 @@ def serve(
         if not (background or home.read(home.MACHINE_FILE).get("repositories")):
             say("Next: run `iacp setup` in a repository, then open your coding agents there.")
 
-    if database and "://" in database:
-        raise LocalError("--database takes the path of an SQLite file.")
     # A hook cannot be asked for another port, and clients find this one in hub.json anyway.
     ports = [port, 0] if background else [port]
-    process.serve(
-        host, ports, Path(database) if database else None, allow_host or [], public_url and _origin(public_url), greet
-    )
+    process.serve(host, ports, database, allow_host or [], public_url and _origin(public_url), greet)
 
 
 def _origin(url: str) -> str:
@@ -61,6 +62,25 @@ def stop() -> None:
     if not starting.stop(STOP_PATIENCE):
         raise LocalError(f"The hub has not stopped after {STOP_PATIENCE} s.")
     say("The hub has stopped." if was_running else "No hub is running.")
+
+
+def backup(file: Annotated[Path, typer.Argument(help="A new file.")], database: Database = None) -> None:
+    """Copy the hub's database as it is at one instant. The hub can go on serving."""
+    from iacp.server import process
+
+    if file.exists() or not file.parent.is_dir():
+        raise LocalError(f"{file} exists already." if file.exists() else f"There is no folder {file.parent}.")
+    process.back_up(file, database)
+    say(f"Wrote {file}.")
+
+
+def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], database: Database = None) -> None:
+    """Put a backup in place of a stopped hub's SQLite file, or into an empty PostgreSQL database."""
+    from iacp.server import process
+
+    aside = process.restore(file, database)
+    say("Restored. Every lease has ended, and tokens are as they were at the backup.")
+    say(f"The database that was there is now {aside}." if aside else "Start the hub on that database.")
 
 
 def call_stopped_hub(call: Call[A]) -> A:

@@ -3,16 +3,17 @@
 import json
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from iacp.hub.clock import Clock
 from iacp.hub.jobs import Job, Step
 from iacp.hub.metrics import Meters
 from iacp.protocol.errors import Refusal
-from iacp.protocol.fields import NOTICES
 from iacp.protocol.records import Message
 from iacp.rules import timers
 from iacp.rules.entries import Entry
@@ -20,7 +21,9 @@ from iacp.rules.policy import Policy
 from iacp.rules.settling import settle
 from iacp.rules.state import State
 from iacp.rules.world import World
-from iacp.store.sqlite import Store, StoreError
+from iacp.store.database import StoreError, StoreLost
+from iacp.store.reader import Reader
+from iacp.store.store import Store
 from iacp.store.transaction import Transaction
 
 log = logging.getLogger(__name__)
@@ -28,10 +31,15 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Batch:
-    """For each job its answer or its `Refusal`, and every entry that is now changed on disk."""
+    """For each job its answer or its `Refusal`, and every entry that is now changed on disk, by any node.
+
+    If the state `was_reloaded`, anything may have changed.
+    """
 
     results: list[Any] = field(default_factory=list)
     changed: list[Entry] = field(default_factory=list)
+    was_reloaded: bool = False
+    has_written: bool = False
 
 
 class Engine:
@@ -40,65 +48,76 @@ class Engine:
         self._policy = policy
         self.meters = Meters(workspace)
         self.state = State(workspace)
-        with store.reader(workspace) as stored:
-            self.state.counters = json.loads(stored.counters() or "{}")
-            for table, body in stored.live_entries():
-                self.state.restore(table, body)
+        # A shared store is loaded by the first batch, under its lock.
+        if not store.is_shared:
+            with store.reader(workspace) as stored:
+                self._load(stored, json.loads(stored.counters() or "{}"))
         self._clock = Clock(self.state.counters.get("clock", 0))
+
+    @property
+    def version(self) -> int:
+        return self.state.counters.get("version", 0)
 
     def until_next_deadline(self) -> float | None:
         """In seconds from the last batch."""
         first = self.state.deadlines.first()
         return (first[0] - self._clock.now).total_seconds() if first else None
 
-    def run(self, jobs: list[Job], wall: datetime) -> Batch:
-        now = self._clock.read(wall)
-        self.state.counters["clock"] = self._clock.latest
-        self.state.policy = self._policy()
+    def run(self, jobs: list[Job], wall: datetime | None = None) -> Batch:
+        """The time is the database's, unless `wall` is given."""
+        batch = Batch()
+        self._attempt(jobs, wall, batch)
+        return batch
+
+    def _attempt(self, jobs: list[Job], wall: datetime | None, batch: Batch) -> None:
         try:
-            return self._commit(jobs, now)
+            self._commit(jobs, wall, batch)
         except StoreError as error:
             log.error("The database could not be written: %s", error)
-            if len(jobs) == 1:
-                return Batch([self._without_writing(jobs[0], now, error)])
-            # One at a time, so that only the write which does not fit fails.
-            batches = [self.run([job], wall) for job in jobs]
-            return Batch([each.results[0] for each in batches], [e for each in batches for e in each.changed])
+            if isinstance(error, StoreLost):
+                # If it did commit, the next batch learns so as it would of any other node's.
+                batch.results += [store_failed(error) for _ in jobs]
+            elif len(jobs) == 1:
+                batch.results.append(self._without_writing(jobs[0], wall, batch, error))
+            else:
+                # One at a time, so that only the write which does not fit fails.
+                for job in jobs:
+                    self._attempt([job], wall, batch)
 
-    def _commit(self, jobs: list[Job], now: datetime) -> Batch:
-        batch = Batch()
-        worlds: list[World] = []
-        began = time.perf_counter()
+    def _commit(self, jobs: list[Job], wall: datetime | None, batch: Batch) -> None:
+        results, worlds, began = [], list[World](), time.perf_counter()
         try:
-            with self._store.transaction(self.state.workspace) as store:
+            with self._up_to_date(wall, batch) as (store, now):
+                store.load_replays([job.key for job in jobs if job.key], now.timestamp())
                 worlds.append(world := World(self.state, store, now))
                 timers.advance(world)
                 _write(world, store)
                 for job in jobs:
                     for step in job.steps:
-                        world = World(self.state, store, now, job.actor)
-                        worlds.append(world)
+                        worlds.append(world := World(self.state, store, now, job.actor))
                         if isinstance(result := _decide(step, world, store), Refusal):
                             worlds.pop().undo()
                             break
                         _write(world, store)
-                    batch.results.append(result)
-                if has_written := store.has_written:
+                    results.append(result)
+                if store.has_written:
+                    self.state.counters |= {"version": store.version, "clock": self._clock.latest}
                     store.put_counters(json.dumps(self.state.counters))
         except BaseException:
             for world in reversed(worlds):
                 world.undo()
             raise
-        if has_written:
+        if store.has_written:
+            batch.has_written = True
             self.meters.note_commit(worlds, time.perf_counter() - began)
-        batch.changed = [entry for world in worlds for entry in world.entries.values()]
-        return batch
+        batch.results += results
+        batch.changed += [entry for world in worlds for entry in world.entries.values()]
 
-    def _without_writing(self, job: Job, now: datetime, error: StoreError) -> Any:
+    def _without_writing(self, job: Job, wall: datetime | None, batch: Batch, error: StoreError) -> Any:
         if not job.reads:
             return store_failed(error)
         try:
-            with self._store.transaction(self.state.workspace) as store:
+            with self._up_to_date(wall, batch) as (store, now):
                 world = World(self.state, store, now, job.actor)
                 try:
                     return _decide(job.steps[-1], world, store)
@@ -107,13 +126,40 @@ class Engine:
         except StoreError as unreadable:
             return store_failed(unreadable)
 
+    @contextmanager
+    def _up_to_date(self, wall: datetime | None, batch: Batch) -> Iterator[tuple[Transaction, datetime]]:
+        """The workspace alone, with all that other nodes have committed, and the time."""
+        with self._store.transaction(self.state.workspace) as store:
+            if store.lock and store.lock.version != self.version:
+                self._catch_up(store, json.loads(store.lock.counters), batch)
+            self._clock.read(wall or datetime.fromtimestamp(store.lock.now if store.lock else time.time(), UTC))
+            self._clock.latest = max(self._clock.latest, self.state.counters.get("clock", 0))
+            self.state.policy = self._policy()
+            store.version = self.version + 1
+            yield store, self._clock.now
+
+    def _catch_up(self, store: Transaction, counters: dict[str, int], batch: Batch) -> None:
+        # What has been pruned cannot be caught up with, nor can a database that has gone back.
+        if not counters.get("pruned", 0) < self.version < counters.get("version", 0):
+            self._load(store, counters)
+            batch.was_reloaded = True
+            return
+        rows = list(store.entries_since(self.version))
+        batch.changed += [self.state.restore(table, body) for table, body in rows if table in self.state.tables]
+        self.state.counters = counters
+
+    def _load(self, stored: Reader, counters: dict[str, int]) -> None:
+        state = State(self.state.workspace)
+        for table, body in stored.live_entries():
+            state.restore(table, body)
+        state.counters = counters
+        self.state = state
+
 
 def store_failed(error: StoreError) -> Refusal:
-    return Refusal(
-        "store_failed",
-        f"The hub's database failed: {error}.",
-        "Nothing was changed. Check the hub's disk, then try again.",
-    )
+    fate = "It may have been done all the same" if isinstance(error, StoreLost) else "Nothing was changed"
+    step = f"{fate}. Try again under the same Idempotency-Key, and check the hub's database."
+    return Refusal("store_failed", f"The hub's database failed: {error}.", step, retry_after=1)
 
 
 def internal_error() -> Refusal:
@@ -127,7 +173,7 @@ def _decide(step: Step, world: World, store: Transaction) -> Any:
         return result
     except Refusal as refusal:
         return refusal
-    except store.FAILURES:
+    except StoreError:
         raise
     except Exception:
         log.exception("A rule failed")
@@ -136,14 +182,19 @@ def _decide(step: Step, world: World, store: Transaction) -> Any:
 
 def _write(world: World, store: Transaction) -> None:
     for (table, key), entry in world.entries.items():
-        store.put_entry(table, str(key), entry.is_live, entry.model_dump_json())
+        closed_at = world.now.timestamp() if entry.is_expendable and not entry.is_live else None
+        store.put_entry(table, str(key), entry.is_live, closed_at, entry.model_dump_json())
     for message in world.messages.values():
-        write = store.replace_message if message.revision else store.add_message
-        write(message, searchable=message.channel != NOTICES)
+        store.put_message(message)
     for seq, type, actor, about in world.announcements:
         data = about if isinstance(about, Message) else about.public_json()
-        store.add_event(seq, type, world.now.strftime("%Y-%m-%dT%H:%M:%S.%fZ"), actor, data)
+        store.add_event(seq, type, stamp(world.now), actor, data)
     for span in world.spans:
         store.add_span(span)
     for reader, message_id in world.shown:
         store.add_shown(reader, message_id)
+
+
+@lru_cache(maxsize=1)
+def stamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")

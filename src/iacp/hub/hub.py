@@ -1,92 +1,53 @@
-"""The hub as its doors see it: who is calling, run this call, follow the events."""
+"""The hub as its doors see it: run this call, follow the events, say how it is."""
 
 import asyncio
 import json
 import time
 from collections.abc import AsyncGenerator, Callable
-from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
 from typing import Any, TypeVar, cast
 
-from iacp.hub import jobs, metrics, sign_ins, tokens, waiting, watchers
+from iacp.hub import jobs, metrics, waiting, watchers
+from iacp.hub.access import Access
 from iacp.hub.config import ConfigFile
-from iacp.hub.engine import Engine, store_failed
-from iacp.hub.throttle import Throttle
+from iacp.hub.engine import store_failed
 from iacp.hub.workspace import EVENTS, Workspace
-from iacp.protocol.answers import OneToken
+from iacp.hub.workspaces import Workspaces
 from iacp.protocol.commands import Acquire, Administer, Ask, AwaitWake, ListInbox
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import AGENTS, READERS, Call, tokens_create, tokens_invite
 from iacp.protocol.records import Record
-from iacp.rules.entries import TokenEntry
 from iacp.rules.world import Caller, Later
+from iacp.store.database import StoreError
 from iacp.store.reader import Reader
-from iacp.store.sqlite import Store, StoreError
+from iacp.store.store import Store
 from iacp.store.values import Values
 
 A = TypeVar("A", bound=Record)
 T = TypeVar("T")
 
-DEFAULT_WORKSPACE = "default"
+HEALTH_PATIENCE = 4
 EVENTS_AT_ONCE = 100
 STREAM_PULSE = 15.0
 
 
 class Hub:
     def __init__(self, store: Store, config: ConfigFile) -> None:
-        self._config = config
+        self.config = config
+        self.database = store.address
         self._store = store
-        self.database = store.path
-        self._writer = ThreadPoolExecutor(1, "iacp-writer")
-        self._readers = ThreadPoolExecutor(2, "iacp-reader")
-        self._workspaces: dict[str, Workspace] = {}
-        self._guesses = Throttle("wrong codes", per_minute=10)
+        self._workspaces = Workspaces(store, config)
+        self.access = Access(self._workspaces, config)
         self._probe: asyncio.Future[None] | None = None
-        for name in store.workspaces():
-            self._open(name).stir()
-
-    def token(self, secret: str) -> TokenEntry | None:
-        return self.token_by_digest(tokens.workspace_of(secret), tokens.digest_of(secret))
-
-    def token_by_digest(self, workspace: str, digest: str) -> TokenEntry | None:
-        token = self._workspaces[workspace].state.tokens.get(digest) if workspace in self._workspaces else None
-        return None if token and token.expires_at and token.expires_at <= datetime.now(UTC) else token
-
-    async def sign_in(self, code: str, client: str) -> OneToken:
-        """Spend a one-time code, of any workspace, on a token of that client's own."""
-        digest = sign_ins.digest_of(code)
-        self._guesses.check()
-        name = next((name for name in self._workspaces if self.token_by_digest(name, digest)), None)
-        if name is None:
-            self._guesses.count()
-            raise sign_ins.wrong_code()
-        job = jobs.Job(HUB, lambda world, _: sign_ins.redeem(world, digest, client))
-        return cast(OneToken, await self._workspaces[name].submit(job))
-
-    async def sign_out(self, token: TokenEntry) -> None:
-        await self._workspaces[token.workspace].submit(jobs.Job(HUB, lambda world, _: tokens.end(world, token)))
+        self._is_closing = False
 
     async def values(self, use: Callable[[Values], T]) -> T:
         """What doors keep beside the workspaces, such as conversations. Each use is committed by itself."""
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._writer, self._store.with_values, use)
-        except StoreError as error:
-            raise store_failed(error) from None
-
-    def authenticate(self, secret: str, agent: str | None, acting_as: str | None = None) -> Caller:
-        if token := self.token(secret):
-            return tokens.caller_with(token, agent, acting_as)
-        raise tokens.unauthorized()
-
-    async def enrol_owner(self, person: str, host: str) -> tuple[str, str]:
-        """New secrets for whoever runs the hub, and for the agents on their machine."""
-        job = jobs.Job(HUB, lambda world, _: tokens.issue_pair(world, person, host, role="admin", is_owner=True))
-        return cast(tuple[str, str], await self._open(DEFAULT_WORKSPACE).submit(job))
+        return await self._workspaces.writing(lambda: self._store.with_values(use))
 
     async def call(self, caller: Caller, call: Call[A], key: str | None = None) -> A:
         job = jobs.for_call(caller, call, key)
-        workspace = self._workspace_for(caller, call)
+        workspace = await self._workspace_for(caller, call)
         began = time.perf_counter()
         try:
             answer = await self._answer(workspace, job, caller, call)
@@ -100,10 +61,12 @@ class Hub:
         """Of the caller's workspace, or of every one for the hub's owner."""
         if caller.token.role not in READERS - AGENTS:
             raise Refusal("forbidden", "An agent's token cannot read the metrics.", "Use a viewer's token.")
-        names = list(self._workspaces) if caller.token.is_owner else [caller.token.workspace]
-        for workspace in map(self._workspaces.__getitem__, names):
+        theirs = [
+            each for each in self._workspaces if caller.token.is_owner or each.state.workspace == caller.token.workspace
+        ]
+        for workspace in theirs:
             await workspace.submit(jobs.Job(HUB, workspace.meters.survey, reads=True))
-        return metrics.exposition(names)
+        return metrics.exposition([each.state.workspace for each in theirs])
 
     async def _answer(self, workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[A]) -> A:
         if isinstance(call.command, ListInbox) and call.command.wait:
@@ -121,8 +84,9 @@ class Hub:
         """Runs of events as number and JSON. The first comes at once; an empty one is a sign of life."""
         if caller.token.role == "invite":
             raise Refusal("forbidden", "An invitation cannot read events.", "Redeem it with `iacp login`.")
-        workspace = self._workspaces[caller.token.workspace]
+        workspace = self._workspaces.open(caller.token.workspace)
         loop = asyncio.get_running_loop()
+        await self._workspaces.catch_up(caller.token.workspace)
         after = workspace.seq if after is None else after
         pulse_at = loop.time()
         with workspace.watchers.watch(EVENTS, ("token", caller.token.digest)) as changed:
@@ -138,41 +102,43 @@ class Hub:
                 else:
                     await watchers.wait(changed, pulse_at)
 
+    def note_slow_watcher(self, caller: Caller) -> None:
+        self._workspaces.open(caller.token.workspace).meters.dropped_watchers.inc()
+
     async def check_health(self) -> None:
+        if self._is_closing:
+            raise Refusal("overloaded", "This node is shutting down.", "Use another.", retry_after=1)
         # Anyone may ask, so those who ask together share one write.
         if self._probe is None or self._probe.done():
-            self._probe = asyncio.get_running_loop().run_in_executor(self._writer, self._store.probe)
+            self._probe = asyncio.ensure_future(self._workspaces.writing(self._store.probe))
         try:
-            await asyncio.shield(self._probe)
-        except StoreError as error:
-            raise store_failed(error) from None
+            await asyncio.wait_for(asyncio.shield(self._probe), HEALTH_PATIENCE)
+        except TimeoutError:
+            raise store_failed(StoreError("it does not answer")) from None
 
     def dismiss_watchers(self) -> None:
         """End every long poll and stream, so that the server can finish."""
-        for workspace in self._workspaces.values():
+        self._is_closing = True
+        for workspace in self._workspaces:
             workspace.is_closing = True
             workspace.watchers.wake_all()
 
     async def close(self) -> None:
-        for workspace in self._workspaces.values():
-            await workspace.close()
-        self._readers.shutdown()
-        self._writer.shutdown()
+        await self._workspaces.close()
         self._store.close()
 
-    def _open(self, name: str) -> Workspace:
-        if name not in self._workspaces:
-            self._workspaces[name] = Workspace(Engine(self._store, name, self._config.policy), self._writer)
-        return self._workspaces[name]
-
-    def _workspace_for(self, caller: Caller, call: Call[Any]) -> Workspace:
+    async def _workspace_for(self, caller: Caller, call: Call[Any]) -> Workspace:
         own = caller.token.workspace
         name = (call.command.workspace if isinstance(call.command, Administer) else None) or own
-        if name != own and not caller.token.is_owner:
-            raise Refusal("forbidden", f"This token belongs to the workspace {own}.", "Ask the hub's owner.")
-        if name not in self._workspaces and call.operation not in (tokens_create, tokens_invite):
-            raise not_found(f"workspace {name}", "Creating a token in it creates it.")
-        return self._open(name)
+        if name != own:
+            if not caller.token.is_owner:
+                raise Refusal("forbidden", f"This token belongs to the workspace {own}.", "Ask the hub's owner.")
+            # The other workspace's queue cannot tell whether this token still holds.
+            await self._workspaces.open(own).submit(jobs.for_rule(caller, lambda world: None))
+            await self._workspaces.catch_up(name)
+            if not self._workspaces.get(name) and call.operation not in (tokens_create, tokens_invite):
+                raise not_found(f"workspace {name}", "Creating a token in it creates it.")
+        return self._workspaces.open(name)
 
     async def _events(self, workspace: Workspace, after: int) -> list[tuple[int, str]]:
         newest = workspace.seq
@@ -196,7 +162,4 @@ class Hub:
             with self._store.reader(workspace.state.workspace) as stored:
                 return read(stored)
 
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._readers, run)
-        except StoreError as error:
-            raise store_failed(error) from None
+        return await self._workspaces.reading(run)

@@ -26,10 +26,11 @@ class Job:
     A job that only `reads` is still answered when the store cannot be written.
     """
 
-    def __init__(self, actor: str, *steps: Step, reads: bool = False) -> None:
+    def __init__(self, actor: str, *steps: Step, reads: bool = False, key: str | None = None) -> None:
         self.actor = actor
         self.steps = steps
         self.reads = reads
+        self.key = key
 
 
 def check_permitted(caller: Caller, operation: Operation[..., Any, Any]) -> None:
@@ -52,7 +53,7 @@ def for_call(caller: Caller, call: Call[Any], key: str | None = None, arrives: b
             return handler.rule(world, caller, call.command)
         now = world.now.timestamp()
         fingerprint = _fingerprint(call)
-        if kept := store.replay(caller.id, key, now):
+        if kept := store.replay(caller.id, key):
             if kept[0] != fingerprint:
                 raise Refusal("key_reused", "That Idempotency-Key came with another request.", "Use a new key.")
             answer: Record = operation.answer.model_validate_json(kept[1])
@@ -60,15 +61,13 @@ def for_call(caller: Caller, call: Call[Any], key: str | None = None, arrives: b
         result = handler.rule(world, caller, call.command)
         assert isinstance(result, Record), "only operations that read are answered later"
         store.put_replay(caller.id, key, fingerprint, result.model_dump_json(exclude=handler.unkept), now + KEYS_LAST)
-        # More go than come, so the table shrinks without a sweep that would hold up the queue.
-        store.drop_replays(now, limit=2)
         return result
 
     if isinstance(call.command, Post | FinishTask) and call.command.receipt:
         # What was shown stays shown even if the command is then refused, so that a retry makes progress.
         confirming = for_call(caller, receipts_confirm(receipt=call.command.receipt))
-        return Job(caller.id, *confirming.steps, run)
-    return Job(caller.id, run, reads=operation.reads)
+        return Job(caller.id, *confirming.steps, run, key=key)
+    return Job(caller.id, run, reads=operation.reads, key=key)
 
 
 def for_presence(caller: Caller) -> Job:

@@ -54,6 +54,7 @@ _commits = _metric(Histogram, "commit_duration_seconds", "Time to decide, write 
 _requests = _metric(
     Histogram, "request_duration_seconds", "Time to answer, long polls aside.", "operation", buckets=_QUICK
 )
+_dropped = _metric(Counter, "watchers_dropped", "Event streams that were ended because nobody read them.")
 _refusals = _metric(Counter, "refusals", "Calls that the rules or the store refused.", "code")
 
 
@@ -71,6 +72,7 @@ class Meters:
         self._gate_holds, self._stale, self._briefings = (
             each.labels(workspace) for each in (_gate_holds, _stale, _briefings)
         )
+        self.dropped_watchers: Counter = _dropped.labels(workspace)
         self._requests: dict[str, Histogram] = {}
         for code in ("store_failed", "internal_error"):
             _refusals.labels(workspace, code)

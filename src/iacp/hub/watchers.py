@@ -9,6 +9,10 @@ class Watchers:
     def __init__(self) -> None:
         self._waiting: dict[Hashable, set[asyncio.Event]] = {}
 
+    @property
+    def are_waiting(self) -> bool:
+        return bool(self._waiting)
+
     @contextmanager
     def watch(self, *topics: Hashable) -> Iterator[asyncio.Event]:
         """Enter this before looking, so that no change falls between the look and the wait."""

@@ -40,6 +40,7 @@ STATUS = {
     "internal_error": 500,
     "not_built": 501,
     "store_failed": 503,
+    "overloaded": 503,
 }
 
 _UNKNOWN = {"extra_forbidden", "unexpected_keyword_argument"}
@@ -69,6 +70,11 @@ class Refusal(IacpError):
     @property
     def status(self) -> int:
         return STATUS.get(self.code, 400)
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether it says nothing about the call itself, so that the same one may succeed later."""
+        return self.status == 429 or self.status >= 500
 
 
 def invalid(field: str, why: str) -> Refusal:

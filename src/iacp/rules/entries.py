@@ -23,6 +23,8 @@ Key = str | int
 class Entry(Record):
     table: ClassVar[str]
     public: ClassVar[type[Record]]
+    # Whether nothing needs it for long once it is no longer live.
+    is_expendable: ClassVar[bool] = False
 
     @property
     def entry_key(self) -> Key:
@@ -141,6 +143,7 @@ class TokenEntry(Token, Entry):
     """
 
     table = "token"
+    is_expendable = True
     public = Token
 
     digest: str
@@ -167,6 +170,7 @@ class ItemEntry(Delivery, Entry):
     """
 
     table = "item"
+    is_expendable = True
     public = Delivery
 
     sender: str
@@ -218,6 +222,7 @@ class ExchangeEntry(Named):
     """A run of messages among agents, in one thread or between one pair, with no person between."""
 
     table = "exchange"
+    is_expendable = True
 
     channel: str
     agents: list[str] = []
@@ -250,6 +255,7 @@ class LeaseEntry(Lease, Entry):
     """
 
     table = "lease"
+    is_expendable = True
     public = Lease
 
     place: str | None = None
@@ -306,6 +312,7 @@ class TouchEntry(Entry):
     """Who last edited a file in one checkout. It outlasts the turn, as uncommitted changes do."""
 
     table = "touch"
+    is_expendable = True
 
     place: str
     resource: str
@@ -359,6 +366,7 @@ class NoteEntry(Note, Entry):
     """It stays live for a day after it is cleared, so that agents who knew it are told. `seq` dates its value."""
 
     table = "note"
+    is_expendable = True
     public = Note
 
     seq: int = 0

@@ -32,6 +32,7 @@ class State:
         self.inbox_of = self.items.index(lambda item: [item.owner])
         self.unread_of = self.items.index(lambda item: [item.owner] if item.status == "unread" else [])
         self.items_about = self.items.index(lambda item: [item.message_id])
+        self.mail_in = self.items.index(lambda item: [item.thread])
         self.offers_in = self.items.index(lambda item: [item.thread] if item.offer else [])
         self.mail_for_role = self.items.index(lambda item: [item.role] if item.role else [])
 
@@ -65,9 +66,10 @@ class State:
         for table in self.tables.values():
             table.followers.append(self.deadlines)
 
-    def restore(self, table: str, body: str) -> None:
-        entry = self.tables[table].entry_type.model_validate_json(body)
-        self.tables[table].replace(entry.entry_key, entry)
+    def restore(self, table: str, body: str) -> entries.Entry:
+        entry: entries.Entry = self.tables[table].entry_type.model_validate_json(body)
+        self.tables[table].replace(entry.entry_key, entry if entry.is_live else None)
+        return entry
 
 
 def signature(lease: entries.LeaseEntry) -> object:

@@ -75,7 +75,7 @@ class Keeper:
                 link = link or BlockingLink(self._settings)
                 finish(self._look_after(link))
             except Refusal as refusal:
-                if refusal.status < 500 and not self._stopped.is_set():
+                if not refusal.may_pass and not self._stopped.is_set():
                     self.lose(refusal.detail)
             except IacpError:
                 # A local hub may come back on another port.

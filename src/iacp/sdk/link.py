@@ -100,7 +100,7 @@ class Link(ABC):
     async def _pause(self, retries: Iterator[float], error: Exception) -> None:
         """Raises the error, unless another try may mend it."""
         cause = error if isinstance(error, IacpError) else unavailable(self.standing.url, "does not answer")
-        may_pass = isinstance(cause, HubUnavailable) or (isinstance(cause, Refusal) and cause.status == 503)
+        may_pass = isinstance(cause, HubUnavailable) or (isinstance(cause, Refusal) and cause.status in (429, 503))
         if not may_pass or (pause := next(retries, None)) is None:
             raise cause from None
         await self.sleep(pause)

@@ -82,7 +82,7 @@ class Turn:
         try:
             return await self.link.call(call) if self.is_connected else None
         except (HubUnavailable, Refusal) as error:
-            if isinstance(error, Refusal) and error.status < 500:
+            if isinstance(error, Refusal) and not error.may_pass:
                 raise
             self.is_connected = False
             log.warning("IACP is not protecting this run. %s", error.detail)

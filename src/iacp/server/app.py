@@ -48,7 +48,7 @@ class _Authenticated:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        request.state.caller = routes.authenticate(request)
+        request.state.caller = await routes.authenticate(request)
         request.state.hub = request.app.state.hub
         await self._door(scope, receive, send)
 

@@ -52,15 +52,15 @@ async def sign_in(request: Request) -> Response:
         given = _Code.model_validate_json(await routes.body_of(request))
     except ValidationError as error:
         raise refusal_for(error) from None
-    made = await request.app.state.hub.sign_in(given.code, "console")
+    made = await request.app.state.hub.access.sign_in(given.code, "console")
     return Response(made.model_dump_json(), media_type="application/json", headers={"Cache-Control": "no-store"})
 
 
 async def sign_out(request: Request) -> Response:
-    token = routes.authenticate(request).token
+    token = (await routes.authenticate(request)).token
     if token.client is None:
         raise Refusal("forbidden", "That token is not a sign-in.", "An admin can revoke it with `iacp token revoke`.")
-    await request.app.state.hub.sign_out(token)
+    await request.app.state.hub.access.sign_out(token)
     return JSONResponse({})
 
 

@@ -4,48 +4,57 @@ import asyncio
 import gc
 import importlib
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 
 from starlette.applications import Starlette
 from starlette.types import Receive, Scope, Send
 
 from iacp.server import logs
 
+# They open at the first knock, or else after this many seconds, so that a hub's first callers have it to themselves.
+UNASKED_AFTER = 10
+
+# Two threads that import one package can deadlock.
+_importing = asyncio.Lock()
+
 
 class LateDoor:
     """What that module's `create_app` makes of these arguments."""
 
     def __init__(self, module: str, *arguments: object) -> None:
+        self._knocked = asyncio.Event()
         self._module = module
         self._arguments = arguments
         self._app: asyncio.Future[Starlette] = asyncio.get_running_loop().create_future()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._knocked.set()
         app = await asyncio.shield(self._app)
         await app(scope, receive, send)
 
-    async def open(self, stack: AsyncExitStack) -> None:
+    async def stay_open(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._knocked.wait(), UNASKED_AFTER)
         try:
-            app = await asyncio.to_thread(lambda: importlib.import_module(self._module).create_app(*self._arguments))
-            logs.take_over("fastmcp")
-            await stack.enter_async_context(app.router.lifespan_context(app))
-            self._app.set_result(app)
+            async with _importing:
+                app = await asyncio.to_thread(
+                    lambda: importlib.import_module(self._module).create_app(*self._arguments)
+                )
         except Exception as error:
             self._app.set_exception(error)
+            return
+        logs.take_over("fastmcp")
+        async with app.router.lifespan_context(app):
+            # Without this, each full collection walks all of FastMCP and stalls the hub for 150 ms.
+            gc.freeze()
+            self._app.set_result(app)
+            await asyncio.Future()
 
 
 @asynccontextmanager
 async def opening(*doors: LateDoor) -> AsyncIterator[None]:
-    async def serve() -> None:
-        async with AsyncExitStack() as stack:
-            for door in doors:
-                await door.open(stack)
-            # Without this, each full collection walks all of FastMCP and stalls the hub for 150 ms.
-            gc.freeze()
-            await asyncio.Future()
-
-    serving = asyncio.create_task(serve())
+    serving = [asyncio.create_task(door.stay_open()) for door in doors]
     yield
-    serving.cancel()
-    with suppress(asyncio.CancelledError):
-        await serving
+    for task in serving:
+        task.cancel()
+    await asyncio.wait(serving)

@@ -12,6 +12,7 @@ import uvicorn
 import uvloop
 
 from iacp import __version__
+from iacp.hub import backups
 from iacp.hub.config import ConfigFile
 from iacp.hub.hub import Hub
 from iacp.local import home, starting, tracing
@@ -20,7 +21,8 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
 from iacp.server.app import create_app
-from iacp.store.sqlite import Store, StoreError
+from iacp.store.database import StoreError
+from iacp.store.store import open_store, without_secrets
 
 A = TypeVar("A", bound=Record)
 
@@ -41,7 +43,7 @@ class _Server(uvicorn.Server):
 def serve(
     host: str,
     ports: list[int],
-    database: Path | None,
+    database: str | None,
     host_names: list[str],
     public_url: str | None,
     on_listening: Callable[[str], None],
@@ -80,13 +82,47 @@ def call_as_owner(call: Call[A]) -> A:
     async def run() -> A:
         async with _owning(None) as hub:
             token = await _publish(hub)
-            return await hub.call(hub.authenticate(token, None), call)
+            return await hub.call(await hub.access.authenticate(token), call)
 
     return uvloop.run(run())
 
 
+def back_up(file: Path, database: str | None) -> None:
+    try:
+        backups.back_up(address := _address(database), file)
+    except StoreError as error:
+        raise LocalError(f"Cannot back up {without_secrets(address)}: {error}.") from None
+
+
+def restore(file: Path, database: str | None) -> Path | None:
+    lock, address = _lock_the_folder(), _address(database)
+    try:
+        return backups.restore(file, address)
+    except StoreError as error:
+        raise LocalError(f"Cannot restore {file} into {without_secrets(address)}: {error}.") from None
+    finally:
+        os.close(lock)
+
+
 @asynccontextmanager
-async def _owning(database: Path | None) -> AsyncIterator[Hub]:
+async def _owning(database: str | None) -> AsyncIterator[Hub]:
+    lock, address = _lock_the_folder(), _address(database)
+    config = ConfigFile(Path(home.path("iacp.toml")))
+    if problem := config.current().policy.problem:
+        raise LocalError(problem)
+    try:
+        hub = Hub(open_store(address), config)
+    except (StoreError, ValueError) as error:
+        cause = str(error) if isinstance(error, StoreError) else "a record in it is damaged"
+        raise LocalError(f"Cannot open {without_secrets(address)}: {cause}.") from None
+    try:
+        yield hub
+    finally:
+        await hub.close()
+        os.close(lock)
+
+
+def _lock_the_folder() -> int:
     try:
         lock = starting.take_lock(starting.HUB_LOCK)
     except OSError as error:
@@ -95,21 +131,12 @@ async def _owning(database: Path | None) -> AsyncIterator[Hub]:
         raise LocalError(f"A hub already runs in {home.path()}. Stop it with `iacp stop`.")
     os.ftruncate(lock, 0)
     os.write(lock, str(os.getpid()).encode())
-    # A hub that a hook starts must open the database that the last one used.
-    path = (database or Path(home.read(home.HUB_FILE).get("database") or home.path("iacp.db"))).absolute()
-    config = ConfigFile(Path(home.path("iacp.toml")))
-    if problem := config.policy().problem:
-        raise LocalError(problem)
-    try:
-        hub = Hub(Store(path), config)
-    except (StoreError, ValueError) as error:
-        cause = str(error) if isinstance(error, StoreError) else "a record in it is damaged"
-        raise LocalError(f"Cannot open {path}: {cause}.") from None
-    try:
-        yield hub
-    finally:
-        await hub.close()
-        os.close(lock)
+    return lock
+
+
+def _address(database: str | None) -> str:
+    """A hub that a hook starts must open the database that the last one used."""
+    return database or home.read(home.HUB_FILE).get("database") or home.path("iacp.db")
 
 
 def _listen(host: str, ports: list[int]) -> socket.socket:
@@ -126,13 +153,13 @@ async def _publish(hub: Hub, **whereabouts: object) -> str:
     """Write `hub.json`, with new tokens if those in it no longer work. Returns the owner's."""
     published = home.read(home.HUB_FILE)
     published.pop("restart_with", None)
-    if not all(hub.token(published.get(name, "")) for name in ("token", "agent_token")):
-        try:
-            published["token"], published["agent_token"] = await hub.enrol_owner(_owner(), home.host())
-        except Refusal as refusal:
-            raise LocalError(refusal.detail) from None
-    is_elsewhere = hub.database != Path(home.path("iacp.db"))
-    home.write(home.HUB_FILE, {**published, **whereabouts, "database": str(hub.database) if is_elsewhere else None})
+    try:
+        if not all([await hub.access.token(published.get(name, "")) for name in ("token", "agent_token")]):
+            published["token"], published["agent_token"] = await hub.access.enrol_owner(_owner(), home.host())
+    except Refusal as refusal:
+        raise LocalError(refusal.detail) from None
+    is_elsewhere = hub.database != home.path("iacp.db")
+    home.write(home.HUB_FILE, {**published, **whereabouts, "database": hub.database if is_elsewhere else None})
     return str(published["token"])
 
 

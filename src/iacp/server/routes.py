@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.types import Send
 
 from iacp import __version__
 from iacp.hub.hub import Hub
@@ -23,22 +24,24 @@ T = TypeVar("T")
 LONGEST_KEY = 255
 
 
-def authenticate(request: Request) -> Caller:
+async def authenticate(request: Request) -> Caller:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     secret = secret.strip() if scheme.lower() == "bearer" else ""
-    return _hub(request).authenticate(secret, request.headers.get("iacp-agent"), request.headers.get("iacp-as"))
+    return await _hub(request).access.authenticate(
+        secret, request.headers.get("iacp-agent"), request.headers.get("iacp-as")
+    )
 
 
 async def operate(request: Request) -> Response:
-    caller = authenticate(request)
+    caller = await authenticate(request)
     name = request.path_params["operation"]
     if name not in OPERATIONS:
         near = "".join(f"Did you mean {each}? " for each in get_close_matches(name[:100], OPERATIONS, 1))
         raise not_found(f"operation {name[:100]!r}", f"{near}/openapi.json lists them all.")
     check_permitted(caller, OPERATIONS[name])
     key = request.headers.get("idempotency-key")
-    if key is not None and not 0 < len(key) <= LONGEST_KEY:
-        raise invalid("Idempotency-Key", f"it has 1 to {LONGEST_KEY} characters")
+    if key is not None and not (0 < len(key) <= LONGEST_KEY and key.isprintable()):
+        raise invalid("Idempotency-Key", f"it has 1 to {LONGEST_KEY} printable characters")
     call = OPERATIONS[name].parse(await body_of(request))
     with tracing.serving(name, request.headers, caller.id):
         answering = _hub(request).call(caller, call, key)
@@ -47,7 +50,7 @@ async def operate(request: Request) -> Response:
 
 
 async def events(request: Request) -> Response:
-    caller = authenticate(request)
+    caller = await authenticate(request)
     # On a reconnection the header is newer than the address.
     after = request.headers.get("last-event-id") or request.query_params.get("after")
     if after is not None and not (after.isdecimal() and len(after) < 19):
@@ -64,11 +67,27 @@ async def events(request: Request) -> Response:
                     yield _frames(run)
 
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(stream(), media_type="text/event-stream", headers=headers)
+    response = _Stream(stream(), media_type="text/event-stream", headers=headers)
+    response.hub, response.caller = _hub(request), caller
+    return response
+
+
+class _Stream(StreamingResponse):
+    """A watcher that takes nothing for a while is dropped. It can resume from its last number."""
+
+    hub: Hub
+    caller: Caller
+
+    async def stream_response(self, send: Send) -> None:
+        patience = self.hub.config.recent().limits.slow_watcher
+        try:
+            await super().stream_response(lambda message: asyncio.wait_for(send(message), patience))
+        except TimeoutError:
+            self.hub.note_slow_watcher(self.caller)
 
 
 async def metrics(request: Request) -> Response:
-    return Response(await _hub(request).metrics(authenticate(request)), media_type="text/plain; version=0.0.4")
+    return Response(await _hub(request).metrics(await authenticate(request)), media_type="text/plain; version=0.0.4")
 
 
 async def health(request: Request) -> Response:

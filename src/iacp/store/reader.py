@@ -1,12 +1,13 @@
 """The questions that can be asked of one stored workspace."""
 
-import sqlite3
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable
 
 from iacp.protocol import limits
 from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
-from iacp.store.words import match_expression
+from iacp.store.database import Connection, Rows
+from iacp.store.words import phrases
 
 _LAST_ID = 2**63 - 1
 
@@ -14,32 +15,30 @@ _LAST_ID = 2**63 - 1
 class Reader:
     """Lists of messages come with whether more remain: a page ends at `limit`, or at about a megabyte."""
 
-    def __init__(self, connection: sqlite3.Connection, workspace: str) -> None:
+    def __init__(self, connection: Connection, workspace: str) -> None:
         self._connection = connection
         self._workspace = workspace
 
     def counters(self) -> str | None:
         return self._text("SELECT counters FROM workspaces WHERE name = :workspace")
 
-    def live_entries(self) -> Iterator[tuple[str, str]]:
+    def live_entries(self) -> Iterable[tuple[str, str]]:
         """The kind and the JSON of each."""
-        return self._ask("SELECT kind, body FROM entries INDEXED BY live_entries WHERE workspace = :workspace AND live")
+        return self._ask(
+            "SELECT kind, body FROM entries INDEXED BY live_entries WHERE workspace = :workspace AND live = 1"
+        )
+
+    def entries_since(self, version: int) -> Iterable[tuple[str, str]]:
+        return self._ask(
+            "SELECT kind, body FROM entries WHERE workspace = :workspace AND version > :version", version=version
+        )
 
     def entry(self, kind: str, key: str) -> str | None:
         return self._text(
-            "SELECT body FROM entries WHERE workspace = :workspace AND kind = :kind AND key = :key", kind=kind, key=key
+            "SELECT body FROM entries WHERE workspace = :workspace AND kind = :kind AND key = :key",
+            kind=kind,
+            key=indexable(key),
         )
-
-    def replay(self, caller: str, key: str, now: float) -> tuple[str, str] | None:
-        """The fingerprint of the call that used this idempotency key, and its answer."""
-        row: tuple[str, str] | None = self._ask(
-            "SELECT fingerprint, answer FROM replays"
-            " WHERE key = :key AND workspace = :workspace AND caller = :caller AND expires_at > :now",
-            key=key,
-            caller=caller,
-            now=now,
-        ).fetchone()
-        return row
 
     def events(self, after: int, limit: int) -> list[tuple[int, str, str, str, str]]:
         """The number, type, time, actor and JSON data of each."""
@@ -59,7 +58,7 @@ class Reader:
         """Newest first."""
         return self._page(
             "SELECT body FROM messages WHERE workspace = :workspace AND channel = :channel AND id < :before"
-            " AND NOT deleted ORDER BY id DESC",
+            " AND deleted = 0 ORDER BY id DESC",
             limit,
             channel=channel,
             before=_LAST_ID if before is None else before,
@@ -69,7 +68,7 @@ class Reader:
         """Newest first."""
         return self._page(
             "SELECT body FROM messages WHERE workspace = :workspace AND thread = :thread AND id < :before"
-            " AND NOT deleted ORDER BY id DESC",
+            " AND deleted = 0 ORDER BY id DESC",
             limit,
             thread=thread,
             before=_LAST_ID if before is None else before,
@@ -104,18 +103,11 @@ class Reader:
         self, query: str, channel: str | None, limit: int, before: int | None = None
     ) -> tuple[list[Message], bool]:
         """Newest first. Ranking would have to read every match."""
-        expression = match_expression(query)
-        if not expression:
+        if not (wanted := phrases(query)):
             return [], False
-        return self._page(
-            "SELECT body FROM message_words CROSS JOIN messages ON serial = message_words.rowid"
-            " WHERE message_words MATCH :expression AND workspace = :workspace AND id < :before"
-            " AND (:channel IS NULL OR channel = :channel) ORDER BY message_words.rowid DESC",
-            limit,
-            expression=expression,
-            channel=channel,
-            before=_LAST_ID if before is None else before,
-        )
+        conditions = "workspace = :workspace AND id < :before" + (" AND channel = :channel" if channel else "")
+        sql, values = self._connection.searching(wanted, conditions)
+        return self._page(sql, limit, channel=channel, before=_LAST_ID if before is None else before, **values)
 
     def channels(self, limit: int) -> list[str]:
         """It hops from each to the next in the index, and reads no message."""
@@ -152,8 +144,8 @@ class Reader:
         )
         return [(Span(*row[:5]), row[5], row[6]) for row in rows]
 
-    def _ask(self, sql: str, **values: object) -> sqlite3.Cursor:
-        return self._connection.execute(sql, {"workspace": self._workspace, **values})
+    def _ask(self, sql: str, **values: object) -> Rows:
+        return self._connection.ask(sql, {"workspace": self._workspace, **values})
 
     def _text(self, sql: str, **values: object) -> str | None:
         row = self._ask(sql, **values).fetchone()
@@ -172,8 +164,13 @@ class Reader:
         return messages, False
 
 
+def indexable(key: str) -> str:
+    """PostgreSQL cannot index a long one."""
+    return key if len(key) <= 400 else hashlib.sha256(key.encode()).hexdigest()
+
+
 _SPANS = "FROM spans WHERE workspace = :workspace AND ended > :start"
 _UNSEEN = (
-    "sender != :reader AND NOT deleted AND NOT EXISTS ("
+    "sender != :reader AND deleted = 0 AND NOT EXISTS ("
     " SELECT 1 FROM shown WHERE shown.workspace = :workspace AND reader = :reader AND message_id = messages.id)"
 )

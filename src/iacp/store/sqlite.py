@@ -1,86 +1,153 @@
-"""The SQLite file: WAL, synced at every commit, with one connection that writes."""
+"""An SQLite file: WAL, synced at every commit, with one process and one connection that writes."""
 
+import json
+import re
 import sqlite3
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
-from iacp.store import schema
-from iacp.store.reader import Reader
-from iacp.store.transaction import Transaction
-from iacp.store.values import Values
+from iacp.protocol.records import Message
+from iacp.store.database import TABLES, Row, Rows, StoreError, check_version, migrations
+from iacp.store.store import Store
+from iacp.store.words import Phrase, words_of
 
-T = TypeVar("T")
-
-
-class StoreError(Exception):
-    """The database could not be opened, read or written. Nothing was changed."""
+APPLICATION_ID = int.from_bytes(b"IACP")
+MIGRATIONS = migrations("sqlite")
 
 
-class Store:
-    """`transaction`, `with_values` and `probe` belong to one thread at a time. `reader` may be used from any."""
+class SqliteStore(Store):
+    def __init__(self, path: Path, only_reads: bool = False) -> None:
+        self.path = path.absolute()
+        self.address = str(self.path)
+        self._only_reads = only_reads
+        super().__init__()
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._readers: dict[int, sqlite3.Connection] = {}
-        with _failures():
-            if path.exists():
-                # Read-only, because even closing a writable connection may checkpoint the file.
-                with closing(self._connect("ro")) as connection:
-                    schema.version_of(connection)
-            self._writer = self._connect("rwc")
-            self._writer.execute("PRAGMA journal_mode = WAL")
-            # NORMAL could lose a grant in a power cut, and its fence would then be given out twice.
-            self._writer.execute("PRAGMA synchronous = FULL")
-            self._writer.execute("PRAGMA fullfsync = ON")
-            self._writer.execute("PRAGMA secure_delete = FAST")
-            with self._writer:
-                schema.migrate(self._writer)
-
-    def workspaces(self) -> list[str]:
-        with _failures():
-            return [name for (name,) in self._writer.execute("SELECT name FROM workspaces")]
-
-    @contextmanager
-    def transaction(self, workspace: str) -> Iterator[Transaction]:
-        """What was written is on disk when the block ends, or is gone if it raises."""
-        with _failures(), self._writer:
-            yield Transaction(self._writer, workspace)
+    def connect(self, writes: bool) -> "SqliteConnection":
+        if not writes:
+            return SqliteConnection(self._open("ro"))
+        if self.path.exists() or self._only_reads:
+            # Read-only, because even closing a writable connection may checkpoint the file.
+            with closing(self._open("ro")) as connection:
+                version = _version_of(connection)
+            if self._only_reads:
+                if version != len(MIGRATIONS):
+                    raise StoreError("it is empty, or an older IACP wrote it; run the hub on it once")
+                return self.connect(writes=False)
+        writer = self._open("rwc")
+        # NORMAL could lose a grant in a power cut, and its fence would then be given out twice.
+        writer.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = FAST;"
+            "PRAGMA journal_size_limit = 8388608"
+        )
+        with writer:
+            _migrate(writer)
+        return SqliteConnection(writer)
 
     @contextmanager
-    def reader(self, workspace: str) -> Iterator[Reader]:
-        """Sees only what is committed, and never waits for the writer."""
-        thread = threading.get_ident()
-        with _failures():
-            if thread not in self._readers:
-                self._readers[thread] = self._connect("ro")
-            yield Reader(self._readers[thread], workspace)
-
-    def with_values(self, use: Callable[[Values], T]) -> T:
-        with _failures():
-            return use(Values(self._writer))
+    def failures(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StoreError(str(error)) from error
 
     def probe(self) -> None:
-        """Commit a real write."""
-        with _failures():
-            self._writer.execute("INSERT INTO probe VALUES (1, 1) ON CONFLICT DO UPDATE SET count = count + 1")
+        super().probe()
         if not self.path.exists():
             raise StoreError("its file has been deleted")
 
-    def close(self) -> None:
-        for connection in (*self._readers.values(), self._writer):
-            connection.close()
-
-    def _connect(self, mode: str) -> sqlite3.Connection:
-        address = f"{self.path.absolute().as_uri()}?mode={mode}"
+    def _open(self, mode: str) -> sqlite3.Connection:
+        address = f"{self.path.as_uri()}?mode={mode}"
         return sqlite3.connect(address, uri=True, timeout=1, isolation_level=None, check_same_thread=False)
 
 
-@contextmanager
-def _failures() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        raise StoreError(str(error)) from error
+class SqliteConnection:
+    def __init__(self, raw: sqlite3.Connection) -> None:
+        self.raw = raw
+
+    def ask(self, sql: str, values: Mapping[str, object]) -> Rows:
+        if " IN :" in sql:
+            values = {name: json.dumps(value) if isinstance(value, list) else value for name, value in values.items()}
+        return self.raw.execute(_rewritten(sql), values)
+
+    def insert(self, tables: Mapping[str, Sequence[Row]]) -> None:
+        for name, rows in tables.items():
+            if name != "messages":
+                self.raw.executemany(_inserting(name), rows)
+                continue
+            for *row, words in rows:
+                (serial,) = self.raw.execute(f"{_inserting(name)} RETURNING serial", row).fetchone()
+                if words:
+                    self.raw.execute("INSERT INTO message_words (rowid, words) VALUES (?, ?)", (serial, words))
+
+    def searching(self, phrases: list[Phrase], conditions: str) -> tuple[str, dict[str, object]]:
+        sql = (
+            "SELECT body FROM message_words CROSS JOIN messages ON serial = message_words.rowid"
+            f" WHERE message_words MATCH :expression AND {conditions} ORDER BY message_words.rowid DESC"
+        )
+        return sql, {"expression": " ".join(f'"{words}"{"*" * is_prefix}' for words, is_prefix in phrases)}
+
+    def unindex(self, workspace: str, ids: list[int]) -> None:
+        """The index keeps no text, so it is told which words to forget."""
+        query = "SELECT serial, body FROM messages WHERE workspace = :workspace AND id IN :ids"
+        for serial, body in self.ask(query, {"workspace": workspace, "ids": ids}).fetchall():
+            if words := words_of(Message.model_validate_json(body)):
+                forget = "INSERT INTO message_words (message_words, rowid, words) VALUES ('delete', ?, ?)"
+                self.raw.execute(forget, (serial, words))
+
+    def lock(self, workspace: str) -> None:
+        return None
+
+    def begin(self) -> None:
+        if not self.raw.in_transaction:
+            self.raw.execute("BEGIN IMMEDIATE")
+
+    def snapshot(self) -> None:
+        self.raw.execute("BEGIN")
+
+    def scan(self, sql: str) -> Iterator[Row]:
+        return self.raw.execute(sql)
+
+    def commit(self) -> None:
+        self.raw.commit()
+
+    def rollback(self) -> None:
+        self.raw.rollback()
+
+    def close(self) -> None:
+        self.raw.close()
+
+
+@cache
+def _rewritten(sql: str) -> str:
+    listed = re.sub(r" IN (:\w+)", r" IN (SELECT value FROM json_each(\1))", sql)
+    return listed.replace(":now", "((julianday('now') - 2440587.5) * 86400)")
+
+
+@cache
+def _inserting(name: str) -> str:
+    columns = TABLES[name].columns
+    return (
+        f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}){TABLES[name].on_conflict}"
+    )
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    (application,) = connection.execute("PRAGMA application_id").fetchone()
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    (tables,) = connection.execute("SELECT count(*) FROM sqlite_schema").fetchone()
+    if tables and application != APPLICATION_ID:
+        raise StoreError("it belongs to another program")
+    check_version(version, MIGRATIONS)
+    return int(version)
+
+
+def _migrate(connection: sqlite3.Connection) -> None:
+    """Each migration commits together with its number."""
+    done = _version_of(connection)
+    for number, script in enumerate(MIGRATIONS[done:], start=done + 1):
+        connection.executescript(
+            f"BEGIN IMMEDIATE; {script};"
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}; COMMIT;"
+        )

@@ -1,7 +1,6 @@
 """Texts under keys, each until a time. Every method is atomic."""
 
-import sqlite3
-import time
+from iacp.store.database import Connection
 
 _PUT = (
     "INSERT INTO keyed_values VALUES (:collection, :key, :value, :now + :ttl)"
@@ -11,7 +10,7 @@ _THAT = "collection = :collection AND key = :key AND expires_at > :now"
 
 
 class Values:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
     def get(self, collection: str, key: str) -> str | None:
@@ -34,5 +33,6 @@ class Values:
         return self._run(statement, collection=collection, key=key, value=value, ttl=ttl) is not None
 
     def _run(self, statement: str, **values: object) -> str | None:
-        rows = self._connection.execute(statement, {"now": time.time(), **values}).fetchall()
+        found = self._connection.ask(statement, values)
+        rows = found.fetchall() if statement.startswith("SELECT") or "RETURNING" in statement else []
         return str(rows[0][0]) if rows else None

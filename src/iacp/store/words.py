@@ -2,6 +2,10 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
+
+from iacp.protocol.fields import NOTICES
+from iacp.protocol.records import Message
 
 # Scripts that are written without spaces, or glue particles to words. Each character is a word of its
 # own, and a query matches a run of them.
@@ -13,6 +17,11 @@ _SUFFIXING = re.compile("[\u0b80-\u0d7f]")
 # Normalising a run of combining marks takes quadratic time, and no word is this long.
 _OVERLONG = re.compile(r"\S{256}")
 _IGNORED = re.compile("[\u0300-\u036f\u200c\u200d\ufe00-\ufe0f]")
+
+
+class Phrase(NamedTuple):
+    words: str
+    is_prefix: bool
 
 
 class _Spacing(dict[int, str]):
@@ -37,7 +46,12 @@ def words(text: str) -> list[str]:
     return unicodedata.normalize("NFC", bare).translate(_SPACING).split()
 
 
-def match_expression(query: str) -> str:
-    """An FTS5 query in which each term, such as `a.py`, is a phrase. No word can hold FTS5's syntax."""
-    phrases = dict.fromkeys(" ".join(words(term)) for term in query.split())
-    return " ".join(f'"{each}"*' if _SUFFIXING.match(each[-1]) else f'"{each}"' for each in phrases if each)
+def phrases(query: str) -> list[Phrase]:
+    """Each term, such as `a.py`, is one. No word can hold a database's own syntax."""
+    found = dict.fromkeys(" ".join(words(term)) for term in query.split())
+    return [Phrase(each, is_prefix=bool(_SUFFIXING.match(each[-1]))) for each in found if each]
+
+
+def words_of(message: Message) -> str:
+    """The hub's own notices cannot be searched."""
+    return "" if message.channel == NOTICES else " ".join(words(message.text))

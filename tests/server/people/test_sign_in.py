@@ -1,5 +1,4 @@
 import asyncio
-import sqlite3
 from base64 import urlsafe_b64encode
 from hashlib import sha256
 from urllib.parse import parse_qsl, urlsplit
@@ -55,8 +54,7 @@ class Flow:
 
 def age(machine, collection):
     """As time would."""
-    with sqlite3.connect(machine.data / "iacp.db") as database:
-        assert database.execute("UPDATE keyed_values SET expires_at = 0 WHERE collection = ?", [collection]).rowcount
+    assert machine.sql(f"UPDATE keyed_values SET expires_at = 0 WHERE collection = '{collection}'")
 
 
 def test_the_official_client_signs_in_and_stays_so_across_a_crash(machine, hub):

@@ -19,8 +19,12 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
     _check_form(command)
     bridging.check_has_author(caller)
     external = f"{caller.via or caller.id}\n{command.external_id}" if command.external_id else None
-    if external and (first := world.find(ExternalEntry, external)):
-        return Posted(message=world.message(first.message_id))
+    if (
+        external
+        and (entry := world.find(ExternalEntry, external))
+        and (first := world.history.message(entry.message_id))
+    ):
+        return Posted(message=first)
     parent = _parent(world, command)
     if parent and caller.is_agent:
         _check_informed(world, caller, parent.thread)

@@ -60,7 +60,7 @@ def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
     if lease.is_live:
         lease = finish(world, lease, "revoked", command.reason)
         if lease.holder != caller.id:
-            _tell_of_loss(world, lease, f"was revoked by {caller.id}{wording.reason(command.reason)}")
+            tell_of_loss(world, lease, f"was revoked by {caller.id}{wording.reason(command.reason)}")
     return OneLease(lease=lease)
 
 
@@ -106,12 +106,12 @@ def fall_due(world: World, lease: LeaseEntry) -> None:
         world.announce("lease.reprieved", lease.but(had_grace=True).lasting(world.now + grace, world.now))
     elif is_out_of_hold:
         why = "others had waited for it as long as the policy allows"
-        _tell_of_loss(world, finish(world, lease, "expired", why), f"ended, because {why}")
+        tell_of_loss(world, finish(world, lease, "expired", why), f"ended, because {why}")
     elif lease.kind == "edit":
         edits.expire(world, lease)
     else:
         fate = "expired" if lease.taken_up else "was not taken up in time, and has passed on"
-        _tell_of_loss(world, finish(world, lease, "expired"), fate)
+        tell_of_loss(world, finish(world, lease, "expired"), fate)
 
 
 def finish(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") -> LeaseEntry:
@@ -137,7 +137,7 @@ def _known(world: World, id: int) -> LeaseEntry:
     raise not_found(f"lease {id}", "Use an id that leases.list gives.")
 
 
-def _tell_of_loss(world: World, lease: LeaseEntry, fate: str) -> None:
+def tell_of_loss(world: World, lease: LeaseEntry, fate: str) -> None:
     what = wording.resources(world, lease.resources, lease.holder)
     text = f"Your lease {lease.id} on {what} {fate}. Stop the work that it protected, or acquire it again."
     delivery.notify(world, lease.holder, text)

@@ -24,6 +24,9 @@ def join(world: World, asked: LeaseEntry) -> LeaseEntry:
             "Release what you hold, then ask for everything that you need in one request.",
             cycle=[asked.holder, *(each.holder for each in cycle)],
         )
+    # Whoever let a lease stand did not know of this waiter.
+    for held in [each for each in conflicts.blockers(world, asked) if each.upheld_by]:
+        world.put(held.but(upheld_by=None))
     queued = grants.numbered(world, asked).but(status="queued", contended=conflicts.contended(world, asked))
     return world.announce("lease.queued", queued.lasting(world.now + PATIENCE, world.now))
 

@@ -68,7 +68,8 @@ def confirm(world: World, caller: Caller, command: Confirm) -> Done:
 def _unchanged(world: World, receipt: _Receipt) -> list[int]:
     if receipt.revision >= world.last("revision"):
         return receipt.messages
-    return [id for id in receipt.messages if world.message(id).revision <= receipt.revision]
+    messages = filter(None, map(world.history.message, receipt.messages))
+    return [message.id for message in messages if message.revision <= receipt.revision]
 
 
 def _decode(text: str) -> _Receipt:

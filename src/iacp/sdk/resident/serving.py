@@ -121,7 +121,7 @@ class _Resident:
             try:
                 await self._stay_connected()
             except (HubUnavailable, Refusal) as error:
-                if isinstance(error, Refusal) and error.status < 500 and error.code != "cursor_expired":
+                if isinstance(error, Refusal) and not error.may_pass and error.code != "cursor_expired":
                     raise
                 log.warning("%s Trying again.", error.detail)
                 await asyncio.sleep(1)
@@ -195,7 +195,7 @@ class _Resident:
             self._failures.pop(name, None)
         except (ThinkingFailed, Refusal) as error:
             if isinstance(error, Refusal):
-                if error.code == "unauthorized" or error.status >= 500:
+                if error.code == "unauthorized" or error.may_pass:
                     raise
                 if error.code in _TAKEN:
                     return False

@@ -71,7 +71,7 @@ class PersonsToken(TokenVerifier):
         self._hub = hub
 
     async def verify_token(self, token: str) -> AccessToken | None:
-        return _access(token, "bearer", self._hub.token(token))
+        return _access(token, "bearer", await self._hub.access.token(token))
 
 
 class SignIns(OAuthProvider):
@@ -114,10 +114,10 @@ class SignIns(OAuthProvider):
         client, params = pending.client, pending.params
         outcome = {"error": "access_denied"}
         if code is not None:
-            made = await self._hub.sign_in(code, (client.client_name or "an MCP client")[:80])
+            made = await self._hub.access.sign_in(code, (client.client_name or "an MCP client")[:80])
             if made.token.role not in PEOPLE:
-                if unused := self._hub.token(str(made.secret)):
-                    await self._hub.sign_out(unused)
+                if unused := await self._hub.access.token(str(made.secret)):
+                    await self._hub.access.sign_out(unused)
                 raise Refusal("forbidden", "That code is a viewer's, and the app acts as a person.", "")
             grant = Grant(
                 client_id=str(client.client_id),
@@ -159,14 +159,14 @@ class SignIns(OAuthProvider):
 
     async def load_access_token(self, token: str) -> AccessToken | None:
         if grant := await self._grant("access", token):
-            return _access(token, grant.client_id, self._sign_in(grant))
-        return _access(token, "bearer", self._hub.token(token))
+            return _access(token, grant.client_id, await self._sign_in(grant))
+        return _access(token, "bearer", await self._hub.access.token(token))
 
     async def revoke_token(self, token: AccessToken | RefreshToken) -> None:
         """Either one ends the whole sign-in."""
         grant = await self._grant("refresh" if isinstance(token, RefreshToken) else "access", token.token)
-        if grant and (sign_in := self._sign_in(grant)):
-            await self._hub.sign_out(sign_in)
+        if grant and (sign_in := await self._sign_in(grant)):
+            await self._hub.access.sign_out(sign_in)
 
     async def _exchange(self, kind: str, secret: str) -> OAuthToken:
         if (found := await self._take(kind, secret)) is None:
@@ -181,10 +181,10 @@ class SignIns(OAuthProvider):
     async def _grant(self, kind: str, secret: str) -> Grant | None:
         found = await self._get(kind, secret)
         grant = Grant.model_validate(found) if found else None
-        return grant if grant and grant.audience == self._audience and self._sign_in(grant) else None
+        return grant if grant and grant.audience == self._audience and await self._sign_in(grant) else None
 
-    def _sign_in(self, grant: Grant) -> TokenEntry | None:
-        return self._hub.token_by_digest(grant.workspace, grant.sign_in)
+    async def _sign_in(self, grant: Grant) -> TokenEntry | None:
+        return await self._hub.access.token_by_digest(grant.workspace, grant.sign_in)
 
     async def _issue(self, kind: str, record: BaseModel) -> str:
         await self._put(kind, secret := secrets.token_urlsafe(32), record)

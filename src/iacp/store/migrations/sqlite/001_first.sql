@@ -1,19 +1,25 @@
 -- `counters` is JSON: the last event number, fence and ids given out, and the latest time seen.
+-- `version` counts its commits.
 CREATE TABLE workspaces (
     name TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
     counters TEXT NOT NULL
 ) STRICT;
 
 -- The newest value of every record but messages. A hub starts from those that are live.
+-- `version` is the commit that wrote it. `closed_at` is set once retention may drop it.
 CREATE TABLE entries (
     workspace TEXT NOT NULL,
     kind TEXT NOT NULL,
     key TEXT NOT NULL,
     live INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    closed_at REAL,
     body TEXT NOT NULL,
     PRIMARY KEY (workspace, kind, key)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX live_entries ON entries (workspace) WHERE live;
+CREATE INDEX live_entries ON entries (workspace) WHERE live = 1;
+CREATE INDEX closed_entries ON entries (workspace, closed_at) WHERE closed_at IS NOT NULL;
 
 -- An event about a message holds `message_id` in place of `data`, so that text is stored once.
 CREATE TABLE events (
@@ -28,6 +34,7 @@ CREATE TABLE events (
     CHECK ((data IS NULL) != (message_id IS NULL))
 ) STRICT, WITHOUT ROWID;
 
+-- `written_at` is when it was posted or last changed.
 CREATE TABLE messages (
     serial INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace TEXT NOT NULL,
@@ -35,6 +42,8 @@ CREATE TABLE messages (
     channel TEXT NOT NULL,
     thread INTEGER NOT NULL,
     sender TEXT NOT NULL,
+    written_at REAL NOT NULL,
+    deleted INTEGER NOT NULL,
     body TEXT NOT NULL,
     UNIQUE (workspace, id)
 ) STRICT;
@@ -48,7 +57,7 @@ CREATE TABLE shown (
     workspace TEXT NOT NULL,
     reader TEXT NOT NULL,
     message_id INTEGER NOT NULL,
-    PRIMARY KEY (workspace, reader, message_id)
+    PRIMARY KEY (workspace, message_id, reader)
 ) STRICT, WITHOUT ROWID;
 
 -- The key leads the index, so that time-ordered keys are appended to it.
@@ -62,6 +71,28 @@ CREATE TABLE replays (
     UNIQUE (key, workspace, caller)
 ) STRICT;
 CREATE INDEX expiring_replays ON replays (expires_at);
+
+-- What the doors keep beside the workspaces: OAuth's clients and grants, and the app's conversations.
+CREATE TABLE keyed_values (
+    collection TEXT NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    expires_at REAL NOT NULL,
+    PRIMARY KEY (collection, key)
+) STRICT;
+CREATE INDEX expiring_values ON keyed_values (expires_at);
+
+-- Time that an agent spent in a state, or holding or waiting for a resource. Written when it is over.
+CREATE TABLE spans (
+    workspace TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    label TEXT NOT NULL,
+    began REAL NOT NULL,
+    ended REAL NOT NULL,
+    outcome TEXT NOT NULL
+) STRICT;
+CREATE INDEX recent_spans ON spans (workspace, ended);
 
 -- One row, rewritten by the health check.
 CREATE TABLE probe (

@@ -1,0 +1,68 @@
+"""Who is calling. A token is looked up in memory, and judged again in the queue, where a revocation is certain."""
+
+from typing import cast
+
+from iacp.hub import sign_ins, tokens
+from iacp.hub.config import ConfigFile
+from iacp.hub.jobs import Job
+from iacp.hub.throttle import Throttle
+from iacp.hub.workspaces import Workspaces
+from iacp.protocol.answers import OneToken
+from iacp.protocol.identity import HUB
+from iacp.rules.entries import TokenEntry
+from iacp.rules.world import Caller
+
+DEFAULT_WORKSPACE = "default"
+
+
+class Access:
+    def __init__(self, workspaces: Workspaces, config: ConfigFile) -> None:
+        self._workspaces = workspaces
+        self._config = config
+        self._guesses = Throttle("wrong codes", per_minute=10)
+        self._rates: dict[str, Throttle] = {}
+
+    async def authenticate(self, secret: str, agent: str | None = None, acting_as: str | None = None) -> Caller:
+        if token := await self.token(secret):
+            self.count_call(token)
+            return tokens.caller_with(token, agent, acting_as)
+        raise tokens.unauthorized()
+
+    async def token(self, secret: str) -> TokenEntry | None:
+        workspace = tokens.workspace_of(secret)
+        return await self.token_by_digest(workspace, tokens.digest_of(secret)) if workspace else None
+
+    async def token_by_digest(self, workspace: str, digest: str) -> TokenEntry | None:
+        if (token := self._known(workspace, digest)) is None:
+            # Another node may have made it an instant ago.
+            await self._workspaces.catch_up(workspace)
+        return token or self._known(workspace, digest)
+
+    def count_call(self, token: TokenEntry) -> None:
+        if rate := self._config.recent().limits.calls_per_minute:
+            if token.digest not in self._rates or self._rates[token.digest].per_minute != rate:
+                self._rates[token.digest] = Throttle("calls with this token", per_minute=rate)
+            self._rates[token.digest].count()
+
+    async def sign_in(self, code: str, client: str) -> OneToken:
+        """Spend a one-time code, of any workspace, on a token of that client's own."""
+        digest = sign_ins.digest_of(code)
+        self._guesses.check()
+        await self._workspaces.catch_up()
+        workspace = next((each for each in self._workspaces if digest in each.state.tokens), None)
+        if workspace is None:
+            self._guesses.count()
+            raise sign_ins.wrong_code()
+        return cast(OneToken, await workspace.submit(Job(HUB, lambda world, _: sign_ins.redeem(world, digest, client))))
+
+    async def sign_out(self, token: TokenEntry) -> None:
+        await self._workspaces.open(token.workspace).submit(Job(HUB, lambda world, _: tokens.end(world, token)))
+
+    async def enrol_owner(self, person: str, host: str) -> tuple[str, str]:
+        """New secrets for whoever runs the hub, and for the agents on their machine."""
+        job = Job(HUB, lambda world, _: tokens.issue_pair(world, person, host, role="admin", is_owner=True))
+        return cast(tuple[str, str], await self._workspaces.open(DEFAULT_WORKSPACE).submit(job))
+
+    def _known(self, name: str, digest: str) -> TokenEntry | None:
+        workspace = self._workspaces.get(name)
+        return workspace.state.tokens.get(digest) if workspace else None

@@ -1,0 +1,90 @@
+"""Databases that releases wrote. Never change or replace one; `python -m tests.store.test_releases` adds the next."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from iacp.sdk import Client
+from iacp.store import sqlite
+from iacp.store.copying import copy
+from iacp.store.store import open_store
+from tests.support.machine import Machine
+from tests.support.postgres import Postgres
+
+RELEASES = Path(__file__).with_name("releases")
+
+
+@pytest.mark.parametrize("release", sorted(file.stem for file in RELEASES.glob("*.json")))
+def test_a_releases_database_opens_whole(machine, backend, release):
+    kept = json.loads((RELEASES / f"{release}.json").read_text())
+    machine.data.mkdir()
+    if backend == "postgres":
+        with psycopg.connect(machine.env["IACP_DATABASE"]) as connection:
+            connection.execute((RELEASES / f"{release}.sql").read_text())
+    else:
+        shutil.copyfile(RELEASES / f"{release}.db", machine.data / "iacp.db")
+    url = machine.serve().url
+    admin, agent = Client(url, kept["admin"]), Client(url, kept["agent"], "helper@mac:1")
+
+    messages = admin.messages.history().messages
+    assert [(each.sender, each.text, each.choice, each.via) for each in messages] == [
+        ("dana", "Check किताब and a.py", None, None),
+        ("helper@mac:1", "Ship it?", None, None),
+        ("dana", "yes", "yes", None),
+        ("slack.bo", "Edited", None, "slack"),
+    ]
+    assert admin.messages.search(query="किताब a.py").messages == messages[:1]
+    assert admin.messages.history(id=5).messages[0].deleted
+    assert messages[0] in [item.message for item in agent.inbox.list().items]
+    assert agent.messages.ask(id=2).answer.choice == "yes"
+    assert (agent.agents.join().agent.role, agent.agents.join().agent.checkout.branch) == ("reviewer", "main")
+    assert [(each.title, each.waits_for) for each in admin.tasks.list().tasks] == [("First", []), ("Second", [1])]
+    assert [(each.key, each.value) for each in admin.notes.list().notes] == [("api", "down")]
+    assert agent.leases.acquire(resources=["db:new"]).lease.fence > kept["fence"]
+    events = admin.events(0)
+    assert [next(events).seq for _ in range(kept["seq"])] == list(range(1, kept["seq"] + 1))
+    events.close()
+
+
+def _fill(hub):
+    team = hub.new_workspace()
+    admin, agent = team.admin, team.agent("helper")
+    agent.agents.join(role="reviewer", checkout={"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"})
+    admin.messages.post(text="Check किताब and a.py", to=["reviewer"])
+    admin.messages.post(
+        reply_to=agent.messages.ask(text="Ship it?", options=["yes"], channel="general").question.id, choice="yes"
+    )
+    bo = Client(hub.url, team.secret("slack", "bridge")).acting_as("slack.bo")
+    bo.messages.edit(id=bo.messages.post(text="Typo", intent="inform", external_id="1").message.id, text="Edited")
+    admin.messages.delete(id=admin.messages.post(text="Secret").message.id)
+    admin.tasks.create(title="Second", after=[admin.tasks.create(title="First", key="first").task.id])
+    admin.notes.set(key="api", value="down")
+    agent.hooks.report(moment="edit", paths=["/shop/a.py"])
+    fence = agent.leases.acquire(resources=["deploy:production"]).lease.fence
+    team.agent("waiter").leases.acquire(resources=["deploy:production"], queue=True)
+    return {"admin": team.token, "agent": team.agent_token, "fence": fence, "seq": admin.agents.list().seq}
+
+
+if __name__ == "__main__":
+    stem = RELEASES / f"schema-{len(sqlite.MIGRATIONS)}"
+    assert not stem.with_suffix(".json").exists(), "That schema has its databases already."
+    with Machine() as machine, Postgres() as server:
+        machine.data.mkdir()
+        (machine.data / "machine.json").write_text('{"host": "mac"}')
+        stem.with_suffix(".json").write_text(json.dumps(_fill(machine.serve()), indent=2) + "\n")
+        machine.iacp("stop")
+        shutil.copyfile(machine.data / "iacp.db", stem.with_suffix(".db"))
+        url = server.new_database()
+        copy(sqlite.SqliteStore(machine.data / "iacp.db"), open_store(url))
+        dump = subprocess.check_output(["pg_dump", "--inserts", "--no-owner", "--schema", "hub_0", url], text=True)
+        # Without its schema's name, so that it loads into any.
+        lines = (
+            line
+            for line in dump.splitlines()
+            if line and not line.startswith(("--", "\\", "SET", "SELECT", "CREATE SCHEMA"))
+        )
+        stem.with_suffix(".sql").write_text("\n".join(lines).replace("hub_0.", "") + "\n")
