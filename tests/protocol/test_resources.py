@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iacp.protocol.resources import canonical, pattern_of
+from iacp.protocol.resources import canonical, pattern_of, sieve
 from tests.support.team import REPO, checkout, refused
 
 
@@ -128,3 +128,12 @@ def test_overlap_within_a_segment_agrees_with_trying_every_word(a, b):
     words = ["".join(letters) for size in range(1, 9) for letters in product("ab", repeat=size)]
     first, second = (re.compile(re.sub(r"\*+", ".*", each)) for each in (a, b))
     assert overlap(f"x:{a}", f"x:{b}") == any(first.fullmatch(word) and second.fullmatch(word) for word in words)
+
+
+@given(
+    st.lists(st.sampled_from(["a", "b?", "[c]", "*", "**", "a*", "*.py", "a.py"]), min_size=1, max_size=4),
+    st.lists(st.sampled_from(["a", "b?", "bb", "[c]", "c", "a.py"]), min_size=1, max_size=4),
+)
+def test_the_sieve_passes_every_name_that_is_covered(asked, name):
+    pattern, file = pattern_of(f"file:{'/'.join(asked)}"), pattern_of(f"file:{'/'.join(name)}", edited=True)
+    assert sieve([pattern])(file.name) or not pattern.overlaps(file)

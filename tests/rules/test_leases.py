@@ -227,3 +227,24 @@ def test_only_editing_renews_an_edit_lease(team):
     agent.edit("a.py")
     with refused("invalid_field"):
         agent.leases.renew(id=1, ttl=86_400)
+
+
+def test_a_wildcard_finds_the_one_lease_among_hundreds_and_a_waiter_outlasts_them_all(team):
+    many, asker = team.agent("many"), team.agent("asker")
+    held = [many.take(f"file:h/src/{number}.py").lease.id for number in range(250)]
+    assert [each.resources for each in asker.take("file:h/**/2*49.py").conflicts] == [["file:h/src/249.py"]]
+    waiting = asker.take("file:h/src", queue=True).lease
+    assert len(many.mail()) == 50
+    for id in held:
+        assert asker.leases.get(id=waiting.id).lease.status == "queued"
+        many.leases.release(id=id)
+    assert asker.leases.get(id=waiting.id).lease.status == "granted"
+
+
+def test_a_clock_that_is_set_back_and_put_right_again_expires_nothing(team):
+    agent = team.agent("a")
+    agent.take("x:1", ttl=60)
+    for jump in (-3600, 3601):
+        team.sleep(jump)
+        (lease,) = agent.leases.list().leases
+    assert lease.expires_in == 59

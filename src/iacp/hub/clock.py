@@ -22,5 +22,6 @@ class Clock:
         reading = (wall - _EPOCH) // _TICK
         elapsed = 0 if self._wall is None else max(0, reading - self._wall)
         self._wall = reading
-        self.latest = max(reading, self.latest + elapsed - elapsed // _SLEW)
+        # A clock that has been put right again has not been running for all of that jump.
+        self.latest = reading if reading >= self.latest else self.latest + elapsed - elapsed // _SLEW
         return self.now

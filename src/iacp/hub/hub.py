@@ -12,7 +12,7 @@ from iacp.hub.config import ConfigFile
 from iacp.hub.engine import store_failed
 from iacp.hub.workspace import EVENTS, Workspace
 from iacp.hub.workspaces import Workspaces
-from iacp.protocol.commands import Acquire, Administer, Ask, AwaitWake, ListInbox
+from iacp.protocol.commands import Administer
 from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import AGENTS, READERS, Call, tokens_create, tokens_invite
@@ -69,14 +69,8 @@ class Hub:
         return metrics.exposition([each.state.workspace for each in theirs])
 
     async def _answer(self, workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[A]) -> A:
-        if isinstance(call.command, ListInbox) and call.command.wait:
-            return cast(A, await waiting.for_mail(workspace, caller, call, call.command))
-        if isinstance(call.command, Acquire) and call.command.wait:
-            return cast(A, await waiting.for_lease(workspace, job, caller, call.command))
-        if isinstance(call.command, Ask) and call.command.wait:
-            return cast(A, await waiting.for_answer(workspace, job, caller, call.command))
-        if isinstance(call.command, AwaitWake) and call.command.wait:
-            return cast(A, await waiting.for_wake(workspace, jobs.for_call(caller, call), call.command))
+        if call.waits:
+            return cast(A, await waiting.until_answered(workspace, job, caller, call))
         answer = await workspace.submit(job)
         return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
 

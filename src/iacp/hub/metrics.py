@@ -100,7 +100,7 @@ class Meters:
         if log.isEnabledFor(logging.INFO):
             facts = {"workspace": self._workspace, "caller": caller.id, "code": code, "ms": round(seconds * 1000, 1)}
             log.info(name, extra={"facts": facts})
-        if not getattr(call.command, "wait", 0):
+        if not call.waits:
             if name not in self._requests:
                 self._requests[name] = _requests.labels(self._workspace, name)
             self._requests[name].observe(seconds)

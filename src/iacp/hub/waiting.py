@@ -8,12 +8,26 @@ from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
 from iacp.protocol.answers import Acquired, Alarm, Asked, Inbox
 from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox
 from iacp.protocol.operations import Call
+from iacp.protocol.records import Record
 from iacp.rules.chat import asking
 from iacp.rules.leases import acquiring
 from iacp.rules.world import Caller
 
 
-async def for_mail(workspace: Workspace, caller: Caller, call: Call[Any], command: ListInbox) -> Inbox:
+async def until_answered(workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[Any]) -> Record:
+    match call.command:
+        case ListInbox():
+            return await _for_mail(workspace, caller, call, call.command)
+        case Acquire():
+            return await _for_lease(workspace, job, caller, call.command)
+        case Ask():
+            return await _for_answer(workspace, job, caller, call.command)
+        case AwaitWake():
+            return await _for_wake(workspace, jobs.for_call(caller, call), call.command)
+    raise TypeError(f"{call.operation.name} cannot wait")
+
+
+async def _for_mail(workspace: Workspace, caller: Caller, call: Call[Any], command: ListInbox) -> Inbox:
     until = asyncio.get_running_loop().time() + command.wait
     job = jobs.for_call(caller, call)
     with workspace.watchers.watch(inbox_topic(caller.id) if command.owner is None else EVENTS) as changed:
@@ -25,7 +39,7 @@ async def for_mail(workspace: Workspace, caller: Caller, call: Call[Any], comman
             job = jobs.for_call(caller, call, arrives=False)
 
 
-async def for_wake(workspace: Workspace, job: jobs.Job, command: AwaitWake) -> Alarm:
+async def _for_wake(workspace: Workspace, job: jobs.Job, command: AwaitWake) -> Alarm:
     clock = asyncio.get_running_loop().time
     until = clock() + command.wait
     with workspace.watchers.watch(inbox_topic(job.actor), ("agent", job.actor)) as changed:
@@ -36,7 +50,7 @@ async def for_wake(workspace: Workspace, job: jobs.Job, command: AwaitWake) -> A
             await watchers.wait(changed, min(until, clock() + (alarm.retry_in or command.wait)))
 
 
-async def for_answer(workspace: Workspace, job: jobs.Job, caller: Caller, command: Ask) -> Asked:
+async def _for_answer(workspace: Workspace, job: jobs.Job, caller: Caller, command: Ask) -> Asked:
     until = asyncio.get_running_loop().time() + command.wait
     asked: Asked = await workspace.submit(job)
     id = asked.question.id
@@ -48,7 +62,7 @@ async def for_answer(workspace: Workspace, job: jobs.Job, caller: Caller, comman
                 return latest
 
 
-async def for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:
+async def _for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, command: Acquire) -> Acquired:
     until = asyncio.get_running_loop().time() + command.wait
     answer: Acquired = await workspace.submit(job)
     if answer.lease is None or (answer.status != "queued" and answer.lease.taken_up):

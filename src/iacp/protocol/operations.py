@@ -57,6 +57,10 @@ class Call(Generic[A]):
     operation: Operation[..., Any, A]
     command: Command
 
+    @property
+    def waits(self) -> bool:
+        return bool(vars(self.command).get("wait"))
+
 
 agents_join = Operation("agents.join", commands.Join, answers.OneAgent, AGENTS)
 agents_set_state = Operation("agents.set_state", commands.SetState, answers.OneAgent, AGENTS)

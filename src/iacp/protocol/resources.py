@@ -4,6 +4,7 @@ A resource is `kind:segment/segment/...`. `*` matches within a segment, `**` mat
 segments, and a name covers everything below it unless it is a file.
 """
 
+import fnmatch
 import posixpath
 import re
 import unicodedata
@@ -40,11 +41,26 @@ class Pattern:
         """The characters that every covered name ends with."""
         return self.segments[-1].rpartition("*")[2]
 
+    @cached_property
+    def name(self) -> str | None:
+        """The one name that it covers, if it has no wildcard."""
+        return "/".join(self.segments) if self.prefix == self.segments else None
+
+    @cached_property
+    def is_subtree(self) -> bool:
+        return self.segments[len(self.prefix) :] == (_ANY_DEPTH,)
+
     def overlaps(self, other: "Pattern") -> bool:
         # A pattern such as `**/*.py` is tried against every lease in a repository, and this settles most.
         if not (self.ending.endswith(other.ending) or other.ending.endswith(self.ending)):
             return False
         return _meet(self.segments, other.segments, _ANY_DEPTH, _segments_meet)
+
+
+def sieve(patterns: Sequence[Pattern]) -> Callable[[str], object]:
+    """A quick test that every name covered by any of these passes, and few others do."""
+    loose = (re.sub(r"/?\*\*/?", "*", "/".join(each.segments)) for each in patterns)
+    return re.compile("|".join(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", each)) for each in loose)).match
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from iacp.protocol.fields import Id
+from iacp.protocol.identity import host_of
 from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
 from iacp.protocol.resources import Pattern, fold, pattern_of
 
@@ -93,6 +94,11 @@ class AgentEntry(Agent, Entry):
     @property
     def repo(self) -> str | None:
         return self.checkout.repo if self.checkout else None
+
+    @property
+    def place(self) -> tuple[str, str] | None:
+        """The same for agents that share a checkout."""
+        return (host_of(self.id), self.checkout.root) if self.checkout else None
 
 
 class Named(Entry):

@@ -8,7 +8,7 @@ from iacp.protocol.resources import fold
 from iacp.rules import entries
 from iacp.rules.leases.trie import LeaseTrie
 from iacp.rules.policy import Policy
-from iacp.rules.tables import Deadlines, Table
+from iacp.rules.tables import Deadlines, Memo, Table
 
 
 class State:
@@ -26,6 +26,7 @@ class State:
         self.agents = Table(entries.AgentEntry)
         self.agents_called = self.agents.index(lambda agent: short_forms(agent.id))
         self.agents_in = self.agents.index(lambda agent: [agent.repo])
+        self.agents_at = self.agents.index(lambda agent: [agent.place] if agent.place else [])
         self.answerers_in = self.agents.index(lambda agent: agent.channels if agent.answers else [])
 
         self.items = Table(entries.ItemEntry)
@@ -47,6 +48,13 @@ class State:
         self.leases.followers += [self.held, self.queued]
         self.waits_of = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
         self.pressed = self.leases.index(lambda lease: [True] if lease.pressed_at else [])
+
+        # Every briefing needs these, and they seldom change.
+        self.roster_of = Memo[list[str]]()
+        self.roster_of.rests_on(self.agents, lambda agent: agent.repo, part=lambda agent: agent.repo)
+        self.facts_about = Memo[list[str]]()
+        self.facts_about.rests_on(self.agents, lambda agent: agent.id)
+        self.facts_about.rests_on(self.leases, lambda lease: lease.holder)
 
         self.touches = Table(entries.TouchEntry)
         self.touches_of = self.touches.index(lambda touch: [fold(touch.resource)])

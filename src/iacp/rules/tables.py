@@ -3,11 +3,13 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
+from types import SimpleNamespace
 from typing import Any, Generic, Protocol, TypeVar
 
 from iacp.rules.entries import Entry, Key
 
 E = TypeVar("E", bound=Entry)
+V = TypeVar("V")
 E_contra = TypeVar("E_contra", bound=Entry, contravariant=True)
 
 
@@ -83,6 +85,28 @@ class Index(Generic[E]):
         if new is not None:
             for key in self._keys_of(new):
                 self._groups.setdefault(key, {})[new.entry_key] = new
+
+
+class Memo(Generic[V]):
+    """Values that are worked out from entries, each kept until an entry that it rests on changes."""
+
+    def __init__(self) -> None:
+        self._values: dict[Hashable, V] = {}
+
+    def rests_on(self, table: Table[E], key_of: Callable[[E], Hashable], part: Callable[[E], object] = id) -> None:
+        """Only a change in that `part` of an entry counts."""
+
+        def replace(old: E | None, new: E | None) -> None:
+            if self._values and not (old and new and part(old) == part(new)):
+                for entry in filter(None, (old, new)):
+                    self._values.pop(key_of(entry), None)
+
+        table.followers.append(SimpleNamespace(replace=replace))
+
+    def get(self, key: Hashable, work_out: Callable[[], V]) -> V:
+        if key not in self._values:
+            self._values[key] = work_out()
+        return self._values[key]
 
 
 class Deadlines:

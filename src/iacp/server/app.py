@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
-from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -15,17 +14,17 @@ from iacp.protocol.errors import Refusal, not_found
 from iacp.server import console, openapi, routes
 from iacp.server.guard import HostGuard
 from iacp.server.late import LateDoor, opening
+from iacp.server.operating import Operating
 from iacp.server.problems import problem
 
 _PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
 
 
-def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> Starlette:
+def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> ASGIApp:
     agents = LateDoor("iacp.server.mcp")
     people = LateDoor("iacp.server.people.door", hub, public_url)
     app = Starlette(
         routes=[
-            Route("/v1/{operation}", routes.operate, methods=["POST"]),
             Route("/v1/events", routes.events),
             Route("/mcp", _Authenticated(agents)),
             *(Route(path, people) for path in _PEOPLES_PATHS),
@@ -34,12 +33,11 @@ def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> Starlett
             Route("/healthz", routes.health),
             Route("/openapi.json", lambda _: JSONResponse(openapi.document())),
         ],
-        middleware=[Middleware(HostGuard, names=host_names, public_url=public_url)],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refuse),
         lifespan=lambda _: opening(agents, people),
     )
     app.state.hub = hub
-    return app
+    return HostGuard(Operating(app, hub), host_names, public_url)
 
 
 class _Authenticated:
@@ -56,6 +54,6 @@ class _Authenticated:
 async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return problem(error)
-    if isinstance(error, HTTPException) and error.status_code == 405:
+    if request.url.path.startswith("/v1/") or (isinstance(error, HTTPException) and error.status_code == 405):
         return problem(Refusal("wrong_method", f"{request.method} is not served here.", "POST an operation."))
     return problem(not_found("such route", "/openapi.json lists them all."))

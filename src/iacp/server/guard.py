@@ -5,7 +5,6 @@ from functools import lru_cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from iacp.protocol.errors import Refusal
@@ -21,11 +20,14 @@ class HostGuard:
         self._public_url = public_url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._judge(Headers(scope=scope)) if scope["type"] == "http" else None
+        refusal = self._judge(dict(scope["headers"])) if scope["type"] == "http" else None
         await (problem(refusal) if refusal else self._app)(scope, receive, send)
 
-    def _judge(self, headers: Headers) -> Refusal | None:
-        host, origin = headers.get("host", "").lower(), headers.get("origin")
+    def _judge(self, headers: dict[bytes, bytes]) -> Refusal | None:
+        host, origin = (
+            headers.get(b"host", b"").decode("latin-1").lower(),
+            headers.get(b"origin", b"").decode("latin-1"),
+        )
         if not _is_ours(host, self._names):
             return Refusal(
                 "wrong_host",
@@ -33,7 +35,7 @@ class HostGuard:
                 "If that is its name, start it with `iacp serve --allow-host NAME`.",
             )
         # A proxy may have rewritten the Host, so the public address counts too.
-        if origin not in (None, self._public_url) and str(origin).lower().partition("://")[2] != host:
+        if origin not in ("", self._public_url) and origin.lower().partition("://")[2] != host:
             return Refusal("wrong_host", "This hub takes no requests from another Origin.", "Call it directly.")
         return None
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 from iacp.protocol.records import Message
@@ -74,10 +75,12 @@ class SqliteConnection:
     def insert(self, tables: Mapping[str, Sequence[Row]]) -> None:
         for name, rows in tables.items():
             if name != "messages":
-                self.raw.executemany(_inserting(name), rows)
+                # Not `executemany`, which would wait for the interpreter's lock again after every row.
+                for chunk in _in_chunks(rows):
+                    self.raw.execute(_inserting(name, len(chunk)), list(chain.from_iterable(chunk)))
                 continue
             for *row, words in rows:
-                (serial,) = self.raw.execute(f"{_inserting(name)} RETURNING serial", row).fetchone()
+                (serial,) = self.raw.execute(f"{_inserting(name, 1)} RETURNING serial", row).fetchone()
                 if words:
                     self.raw.execute("INSERT INTO message_words (rowid, words) VALUES (?, ?)", (serial, words))
 
@@ -126,11 +129,19 @@ def _rewritten(sql: str) -> str:
 
 
 @cache
-def _inserting(name: str) -> str:
+def _inserting(name: str, rows: int) -> str:
     columns = TABLES[name].columns
-    return (
-        f"INSERT INTO {name} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}){TABLES[name].on_conflict}"
-    )
+    values = ", ".join([f"({', '.join('?' * len(columns))})"] * rows)
+    return f"INSERT INTO {name} ({', '.join(columns)}) VALUES {values}{TABLES[name].on_conflict}"
+
+
+def _in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """Of few sizes, so that each statement stays prepared."""
+    start = 0
+    while left := len(rows) - start:
+        size = min(256, 1 << left.bit_length() - 1)
+        yield rows[start : start + size]
+        start += size
 
 
 def _version_of(connection: sqlite3.Connection) -> int:

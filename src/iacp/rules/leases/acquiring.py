@@ -36,8 +36,8 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
     if not obstacles:
         return _standing(world, grants.grant(world, asked))
     if command.queue or command.wait:
-        return _standing(world, line.join(world, asked))
-    world.spans.append(spans.of_denial(caller.id, conflicts.contended(world, asked), world.now))
+        return _standing(world, line.join(world, asked, obstacles))
+    world.spans.append(spans.of_denial(caller.id, conflicts.contended(asked, obstacles), world.now))
     lines = [wording.held(world, each, caller.id) for each in obstacles[:3]]
     return Acquired(
         status="denied",

@@ -8,6 +8,8 @@ from iacp.rules.entries import LeaseEntry
 from iacp.rules.world import World
 
 MOST_NAMED = 20
+# So many of the leases in a request's way are put on notice at once. As they end, the next ones are.
+MOST_PRESSED = 50
 # A point of priority is worth this much waiting. So waiting raises priority, and nobody starves.
 PRIORITY_POINT = timedelta(minutes=1)
 
@@ -17,14 +19,11 @@ def blockers(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
     return (held for held in world.state.held.overlapping(lease.patterns) if exclude(held, lease))
 
 
-def contended(world: World, lease: LeaseEntry) -> str:
-    """The first of its resources that another holds. That is the one to blame for its wait."""
-    taken = (
-        resource
-        for resource, pattern in zip(lease.resources, lease.patterns, strict=True)
-        if any(exclude(held, lease) for held in world.state.held.overlapping([pattern]))
-    )
-    return next(taken, lease.resources[0]) if lease.resources[1:] else lease.resources[0]
+def contended(lease: LeaseEntry, obstacles: list[LeaseEntry]) -> str:
+    """The first of its resources that the first obstacle covers. That is the one to blame for its wait."""
+    theirs = obstacles[0].patterns
+    pairs = zip(lease.resources, lease.patterns, strict=True)
+    return next((name for name, pattern in pairs if any(map(pattern.overlaps, theirs))), lease.resources[0])
 
 
 def exclude(a: LeaseEntry, b: LeaseEntry) -> bool:

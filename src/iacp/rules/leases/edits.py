@@ -69,17 +69,19 @@ def list_conflicts(world: World, caller: Caller, command: ListConflicts) -> Conf
     return Conflicts(conflicts=list(named), text=" ".join(wording.held(world, each, caller.id) for each in named))
 
 
-def contest(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
+def contest(world: World, asked: LeaseEntry, most: int = conflicts.MOST_NAMED) -> list[LeaseEntry]:
     """What is in the way, once the edit leases among it have been put on their two minutes' notice."""
-    for id in [lease.id for lease in conflicts.blockers(world, asked)]:
-        lease = world.state.leases[id]
-        if lease.edited_at is None or lease.is_contested:
-            continue
-        if lease.edited_at + LINGER <= world.now:
-            expire(world, lease.but(is_contested=True))
-        else:
-            world.announce("lease.contested", lease.but(is_contested=True).lasting(lease.edited_at + LINGER, world.now))
-    return list(islice(conflicts.blockers(world, asked), conflicts.MOST_NAMED))
+    while True:
+        blockers = list(islice(conflicts.blockers(world, asked), conflicts.MOST_PRESSED))
+        edited = [(each.id, each.edited_at) for each in blockers if each.edited_at and not each.is_contested]
+        if not edited:
+            return blockers[:most]
+        for id, edited_at in edited:
+            lease = world.state.leases[id].but(is_contested=True)
+            if edited_at + LINGER <= world.now:
+                expire(world, lease)
+            else:
+                world.announce("lease.contested", lease.lasting(edited_at + LINGER, world.now))
 
 
 def expire(world: World, lease: LeaseEntry) -> None:

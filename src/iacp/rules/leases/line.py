@@ -16,7 +16,7 @@ PATIENCE = timedelta(seconds=limits.LONGEST_TTL)
 TAKE_UP_WITHIN = 55
 
 
-def join(world: World, asked: LeaseEntry) -> LeaseEntry:
+def join(world: World, asked: LeaseEntry, obstacles: list[LeaseEntry]) -> LeaseEntry:
     if cycle := conflicts.cycle(world, asked):
         raise Refusal(
             "deadlock",
@@ -25,9 +25,9 @@ def join(world: World, asked: LeaseEntry) -> LeaseEntry:
             cycle=[asked.holder, *(each.holder for each in cycle)],
         )
     # Whoever let a lease stand did not know of this waiter.
-    for held in [each for each in conflicts.blockers(world, asked) if each.upheld_by]:
+    for held in (each for each in obstacles if each.upheld_by):
         world.put(held.but(upheld_by=None))
-    queued = grants.numbered(world, asked).but(status="queued", contended=conflicts.contended(world, asked))
+    queued = grants.numbered(world, asked).but(status="queued", contended=conflicts.contended(asked, obstacles))
     return world.announce("lease.queued", queued.lasting(world.now + PATIENCE, world.now))
 
 
@@ -98,8 +98,7 @@ def _press(world: World) -> None:
     wanted: dict[int, LeaseEntry] = {}
 
     for waiter in _line(world):
-        edits.contest(world, waiter)
-        for held in conflicts.blockers(world, waiter):
+        for held in edits.contest(world, waiter, conflicts.MOST_PRESSED):
             if held.id not in wanted or wanted[held.id].holder == held.holder:
                 wanted[held.id] = waiter
     for lease in world.state.pressed[True]:

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from iacp.protocol.resources import Pattern
+from iacp.protocol.resources import Pattern, sieve
 from iacp.rules.entries import LeaseEntry
+
+_WORTH_A_SIEVE = 200
 
 
 class _Node:
@@ -38,13 +40,20 @@ class LeaseTrie:
     def overlapping(self, patterns: list[Pattern]) -> Iterator[LeaseEntry]:
         """Each lease once. Lazy: finish with it before changing any lease."""
         found: set[int] = set()
-        for prefix, alike in groupby(patterns, key=lambda pattern: pattern.prefix):
+        for prefix, alike in groupby(
+            sorted(patterns, key=lambda pattern: pattern.prefix) if self._leases else (),
+            key=lambda pattern: pattern.prefix,
+        ):
             asked = list(alike)
-            for node in self._near(prefix):
-                for id, held in node.patterns:
-                    if id not in found and any(map(held.overlaps, asked)):
-                        found.add(id)
-                        yield self._leases[id]
+            is_subtree, passes = any(pattern.is_subtree for pattern in asked), None
+            for tried, (id, held) in enumerate(entry for node in self._near(prefix) for entry in node.patterns):
+                if tried == _WORTH_A_SIEVE and not is_subtree:
+                    passes = sieve(asked)
+                if id in found or (passes and held.name and not passes(held.name)):
+                    continue
+                if (is_subtree and len(held.prefix) >= len(prefix)) or any(map(held.overlaps, asked)):
+                    found.add(id)
+                    yield self._leases[id]
 
     def _add(self, lease: LeaseEntry) -> None:
         for pattern in lease.patterns:
