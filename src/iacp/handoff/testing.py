@@ -175,10 +175,17 @@ class OpenHost:
 
 
 @pytest.fixture
-def open_host(_chromium: tuple[Browser, asyncio.AbstractEventLoop]) -> Iterator[OpenHost]:
+def open_host(chromium: Browser) -> Iterator[OpenHost]:
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        yield OpenHost(chromium, portal, stack)
+
+
+@pytest.fixture
+def chromium(_chromium: tuple[Browser, asyncio.AbstractEventLoop]) -> Iterator[Browser]:
+    """The session's one browser, for pages other than a host's."""
     browser, loop = _chromium
-    with start_blocking_portal() as portal, _running(loop), ExitStack() as stack:
-        yield OpenHost(browser, portal, stack)
+    with _running(loop):
+        yield browser
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ export function Messages({ source, children }: { source: Source; children: React
   const pages = data?.pages ?? [];
   useConfirmation(pages);
 
-  const messages = isSearch ? pages.flatMap((page) => page.messages) : pages.toReversed().flatMap((page) => page.messages);
+  const messages = (isSearch ? pages : pages.toReversed()).flatMap((page) => page.messages);
   const deliveries = pages.flatMap((page) => page.deliveries);
   const earlier = hasNextPage && (
     <button className="plain more" disabled={isFetchingNextPage} onClick={() => fetchNextPage()}>

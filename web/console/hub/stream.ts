@@ -5,6 +5,7 @@ import { useEffect, useState } from "react";
 import { cell } from "../cell";
 import type { Event } from "../generated";
 import { request } from "./calls";
+import { synchronise } from "./clock";
 import { refreshAfter, refreshEverything } from "./refreshing";
 
 export type Connection = "connecting" | "live" | "disconnected";
@@ -54,6 +55,7 @@ async function listen(secret: string, stopped: AbortSignal, onOpen: () => void) 
   let watchdog = watch();
   try {
     const { body } = await request("/v1/events", { signal: AbortSignal.any([stopped, silent.signal]) }, secret);
+    await synchronise();
     onOpen();
     const parser = createParser({ onEvent: ({ data }) => refreshAfter((JSON.parse(data) as Event).type) });
     const reader = body!.pipeThrough(new TextDecoderStream()).getReader();

@@ -88,7 +88,8 @@ function Row({ standing }: { standing: Standing }) {
         <span className="lines doing">
           {waits.slice(0, LEASES_NAMED).map(({ lease, behind }) => (
             <span key={lease.id}>
-              for <Resources names={lease.resources} /> {behind && <span className="muted">behind {behind}</span>}
+              in line for <Resources names={lease.resources} />{" "}
+              {behind && <span className="muted">behind {behind}</span>}
             </span>
           ))}
           {agent.detail && <bdi className={waits.length ? "muted" : undefined}>{agent.detail}</bdi>}

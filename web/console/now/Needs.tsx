@@ -69,7 +69,7 @@ function told({ message, lease, waiters, agent, task }: Need): [words: ReactNode
       <>
         <Choices question={message} />
         <a className="button quiet" href={threadOf(message)}>
-          Open thread
+          Reply
         </a>
         {!message.options.length && <Dismiss message={message}>Dismiss</Dismiss>}
       </>,

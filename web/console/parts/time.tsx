@@ -1,8 +1,5 @@
 import { useSyncExternalStore } from "react";
-import { cell } from "../cell";
-
-const clock = cell(Date.now());
-setInterval(() => clock.set(Date.now()), 1000);
+import { clock } from "../hub/clock";
 
 /** In its two largest units, such as "4 min 5 s". A `rough` one keeps still: under an hour it has only one. */
 export function duration(seconds: number, rough = false): string {
@@ -19,6 +16,11 @@ export function duration(seconds: number, rough = false): string {
 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const DATE = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
+
+/** For an axis, on which midnight stands for its day. */
+export function tickLabel(at: number): string {
+  return (at === new Date(at).setHours(0, 0, 0, 0) ? DATE : TIME).format(at);
+}
 
 export function timeOfDay(at: string | number): string {
   const date = new Date(at);

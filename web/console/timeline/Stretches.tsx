@@ -1,6 +1,7 @@
 import type { Lane, Timeline } from "../generated";
 import { Resources } from "../parts/names";
 import { duration, timeOfDay } from "../parts/time";
+import { statesOf } from "./drawing";
 
 interface StretchesProps {
   timeline: Timeline;
@@ -14,7 +15,7 @@ interface StretchesProps {
 /** A lane in words, the latest first. */
 export function Stretches({ timeline, lane, from = 0, to = Infinity, most }: StretchesProps) {
   const stretches = [
-    ...lane.states.map((each) => ({ ...each, colour: each.label, verb: "" })),
+    ...statesOf(lane).map((each) => ({ ...each, colour: each.label, verb: "" })),
     ...lane.holds.map((each) => ({ ...each, colour: "holding", verb: "held" })),
     ...lane.waits.map((each) => ({ ...each, colour: "waiting", verb: "waited for" })),
   ]

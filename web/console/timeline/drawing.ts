@@ -2,11 +2,16 @@
 
 import type { CustomSeriesOption, EChartsOption } from "echarts";
 import type { Lane, Stretch, Timeline } from "../generated";
+import { tickLabel } from "../parts/time";
 
 export const AXIS_HEIGHT = 28;
 export const LANE_HEIGHT = 44;
+const HALF_A_LABEL = 30;
 
-const state = (name: string) => (lane: Lane) => lane.states.filter((each) => each.label === name);
+/** An agent that joins at work was idle for no time. */
+export const statesOf = (lane: Lane) => lane.states.filter((each) => each.end > each.start);
+
+const state = (name: string) => (lane: Lane) => statesOf(lane).filter((each) => each.label === name);
 
 /** Each is named after its colour's CSS variable. Later ones are drawn on top. */
 export const TRACKS = [
@@ -20,6 +25,8 @@ export const TRACKS = [
 export function options({ start, seconds, lanes }: Timeline, width: number, style: CSSStyleDeclaration): EChartsOption {
   const colour = (name: string) => style.getPropertyValue(`--${name}`);
   const min = Date.parse(start);
+  const max = min + seconds * 1000;
+  const isNearEdge = (at: number) => (Math.min(at - min, max - at) / (max - min)) * width < HALF_A_LABEL;
 
   // One shape for a track of a lane. With one for each stretch, a busy page has tens of thousands.
   const series = TRACKS.map(
@@ -46,14 +53,14 @@ export function options({ start, seconds, lanes }: Timeline, width: number, styl
       type: "time",
       position: "top",
       min,
-      max: min + seconds * 1000,
+      max,
       splitNumber: Math.max(2, Math.floor(width / 130)),
       axisLine: { show: false },
       axisLabel: {
         color: colour("label"),
         fontFamily: style.fontFamily,
         hideOverlap: true,
-        formatter: { day: "{MMM} {d}", month: "{MMM} {d}", year: "{MMM} {d}" },
+        formatter: (at: number) => (isNearEdge(at) ? "" : tickLabel(at)),
       },
       splitLine: { show: true, lineStyle: { color: colour("grid") } },
     },

@@ -1,0 +1,75 @@
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.console.pages import button, panel, rows
+
+pytestmark = pytest.mark.slow
+
+
+def test_it_says_who_is_stuck_on_what_and_whether_it_is_on_me(morning, open_console):
+    page = open_console(morning, morning.admin)
+    page.clock.set_system_time(datetime.now(UTC) - timedelta(days=1))  # Ages are by the hub's clock.
+    page.reload()
+    expect(rows(page, "Needs you")).to_contain_text(
+        [
+            "Should the report count refunds?",
+            "deployer@ci:1 waits for deploy:staging",
+            "codex@mac:41b7e0 waits for you in its terminal",
+        ]
+    )
+    expect(page).to_have_title("(3) Now · IACP")
+    agents = rows(page, "Agents")
+    expect(agents).to_have_text(
+        [
+            re.compile(r"analyst.*blocked ?on you ?for \d+ min.*count refunds"),
+            re.compile(r"codex.*acme/shop · gift-cards ?blocked ?on you.*npm publish.*1 unread"),
+            re.compile(r"deployer.*release ?acme/shop · main ?waiting ?for .*deploy:staging behind tester@ci:1"),
+            re.compile(r"claude.*working.*cart's totals.*holds acme/shop/src/cart.py"),
+            re.compile(r"gemini.*acme/docs · guides ?idle"),
+            re.compile(r"tester.*qa.*task #1 Run the browser tests.*holds deploy:staging"),
+        ]
+    )
+    expect(panel(page, "Notes")).to_contain_text("No deploys to production after 16:00")
+
+    page.keyboard.press("/")
+    page.keyboard.type("gift-cards")
+    expect(agents).to_have_count(1)
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(agents.first).to_contain_text("Please rebase on main")
+
+
+def test_needs_appear_as_they_arise_and_can_be_settled(workspace, open_console):
+    page = open_console(workspace, workspace.admin)
+    expect(panel(page, "Agents")).to_contain_text("Run iacp setup in a repository")
+    needs = panel(page, "Needs you")
+    holder, waiter = workspace.agent("holder"), workspace.agent("waiter")
+
+    question = holder.messages.ask(text="Which region?", options=["East", "West"]).question
+    button(needs, "West").click()
+    assert holder.messages.ask(id=question.id, wait=20).answer.choice == "West"
+
+    held = holder.leases.acquire(resources=["db:orders"]).lease
+    waiter.leases.acquire(resources=["db:orders"], queue=True)
+    button(needs, "Revoke").click()
+    assert holder.leases.get(id=held.id).lease.status == "granted"
+    button(needs, "Revoke it now").click()
+    expect(needs).to_contain_text("Nothing needs you")
+    granted = waiter.leases.acquire(resources=["db:orders"])
+    assert granted.status == "granted"
+
+    holder.leases.acquire(resources=["db:orders"], queue=True)
+    button(needs, "Leave it").click()
+    expect(needs).to_contain_text("Nothing needs you")
+    assert waiter.leases.get(id=granted.lease.id).lease.upheld_by == "dana"
+
+    first = workspace.admin.tasks.create(title="Build").task
+    workspace.admin.tasks.create(title="Ship", after=[first.id])
+    workspace.admin.tasks.finish(id=first.id, status="cancelled")
+    button(needs, "Cancel task").click()
+    button(needs, "Cancel it now").click()
+    expect(needs).to_contain_text("Nothing needs you")
+    assert [task.status for task in workspace.admin.tasks.list().tasks] == ["cancelled", "cancelled"]
