@@ -1,18 +1,22 @@
 """Times the installed hook against an empty Python, interleaved, with a real hub in a scratch HOME.
 
+It also counts the text that the hook gives the model: at the start, and then with nothing new.
+
 Run it from the project's root: .venv/bin/python -m benchmarks.hook
 """
 
+import os
 import statistics
 import subprocess
 import sys
 import time
 
-from tests.support.hooks import HookedSession
+from tests.support.hooks import HookedSession, context
 from tests.support.machine import Machine
 
 ROUNDS = 300
-TARGET = 1.5
+TARGET = 1.35
+TEXT_TARGET = 600
 BASELINE = "python -I -S -c pass"
 
 
@@ -20,9 +24,8 @@ def main() -> int:
     with Machine() as machine:
         hub = machine.serve()
         session = HookedSession(machine, machine.enabled_repository())
-        session.prompt()
-        # The hub imports FastMCP behind its open API, and that must not be timed.
-        hub.http.post("/mcp", headers=hub.headers("bench"))
+        briefing = context(session.fire("SessionStart")).encode()
+        hub.open_every_door()
 
         def hook(event: str, **fields: object) -> tuple[list[str], str]:
             return session.command(), session.payload(event, **fields)
@@ -42,10 +45,12 @@ def main() -> int:
                 assert (done.returncode, done.stdout, done.stderr) == (0, b"", b""), done
         assert len(hub.admin.leases.list().leases) == 1
 
+    print(f"{ROUNDS} rounds, load {os.getloadavg()[0]:.1f}")
     medians = {name: statistics.median(each) for name, each in times.items()}
     for name, median in medians.items():
         print(f"{name:30} {median * 1000:5.1f} ms  {median / medians[BASELINE]:.2f}x")
-    return int(max(medians.values()) > TARGET * medians[BASELINE])
+    print(f"The model was given {len(briefing)} bytes at the start, and none after that.")
+    return int(max(medians.values()) > TARGET * medians[BASELINE] or len(briefing) > TEXT_TARGET)
 
 
 if __name__ == "__main__":

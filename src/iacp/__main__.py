@@ -1,9 +1,12 @@
 """The `iacp` command. The hook and the relay are picked out first, so that they load no command line."""
 
+import gc
 import sys
 
 
 def main() -> None:
+    # Importing makes many objects and little garbage. What runs for long turns collection on again.
+    gc.disable()
     match sys.argv[1:]:
         case ["hook", client, *_] if not client.startswith("-"):
             from iacp.coding import hook

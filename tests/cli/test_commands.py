@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -123,3 +124,15 @@ def test_tasks_notes_and_queues(hub, machine):
     for flags, count in ((["--wait", "0.1"], 1), (["--queue"], 2)):
         assert machine.iacp("lease", "acquire", "x:1", *flags, check=False).returncode == 1
         assert len(machine.json("lease", "list")["leases"]) == count
+
+
+def test_a_command_loads_only_what_it_needs(hub, machine):
+    said = machine.iacp("status", env={"PYTHONVERBOSE": "1"}).stderr
+    loaded = set(re.findall(r"^import '([\w.]+)'", said, re.MULTILINE))
+    assert "iacp.cli.status" in loaded
+    assert not loaded & {"asyncio", "psutil", "tomlkit", "iacp.cli.setup", "iacp.server"}
+
+
+def test_help_and_suggestions_know_every_command(machine):
+    assert set(re.findall(r"^  (\w+)  ", machine.iacp("--help").stdout, re.MULTILINE)) >= {"serve", "status", "lease"}
+    assert "'status'" in machine.iacp("statsu", check=False).stderr

@@ -224,3 +224,18 @@ def test_a_resumed_session_is_the_same_agent_with_its_mail(hub, machine, shop):
     session.fire("SessionEnd", reason="prompt_input_exit")
     hub.admin.messages.post(text="while you were out", to=[session.identity])
     assert "while you were out" in context(session.fire("SessionStart", source="resume"))
+
+
+def test_an_agent_alone_in_its_repository_is_told_600_bytes_once(hub, machine, shop):
+    session = HookedSession(machine, shop)
+    assert 0 < len(context(session.fire("SessionStart")).encode()) <= 600
+    turn = [
+        ("UserPromptSubmit", {}),
+        ("PreToolUse", {"tool_name": "Edit", "tool_input": {"file_path": "src/cart.py"}}),
+        ("PostToolUse", {"tool_name": "Edit"}),
+        ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "echo 1 > a.py && git add ."}}),
+        ("PostToolUse", {"tool_name": "Bash"}),
+        ("Stop", {}),
+    ]
+    for event, fields in turn * 2:
+        assert session.fire(event, **fields) == {}

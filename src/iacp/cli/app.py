@@ -1,74 +1,90 @@
 """The commands, and how a failure becomes one line and an exit code."""
 
+import gc
 import sys
+from collections.abc import Iterable
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
 from iacp import __version__
-from iacp.cli import (
-    access,
-    agent,
-    apps,
-    chat,
-    demo,
-    doctor,
-    guards,
-    leases,
-    policy,
-    serving,
-    setup,
-    slack,
-    status,
-    work,
-)
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
-from iacp.sdk import HubUnavailable, IacpError
+from iacp.protocol.errors import IacpError
 
 REFUSED = 1
 UNREACHABLE = 3
 
-app = typer.Typer(
-    help="Keeps AI agents, and the people beside them, from colliding.",
-    epilog="Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 the hub cannot be reached.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+# Where in this package each command, or group of commands, is. Only the one that is run is imported.
+COMMANDS = {
+    "serve": "serving:serve",
+    "stop": "serving:stop",
+    "backup": "serving:backup",
+    "restore": "serving:restore",
+    "setup": "setup:setup",
+    "doctor": "doctor:doctor",
+    "status": "status:status",
+    "open": "access:open_console",
+    "post": "chat:post",
+    "tail": "chat:tail",
+    "edit": "chat:edit",
+    "delete": "chat:delete",
+    "search": "chat:search",
+    "inbox": "chat:inbox",
+    "channel": "chat:channel",
+    "run": "guards:run",
+    "precommit": "guards:precommit",
+    "agent": "agent:agent",
+    "demo": "demo:demo",
+    "invite": "access:invite",
+    "login": "access:login",
+    "code": "access:code",
+    "hook": "setup:hook",
+    "mcp": "setup:mcp",
+    "lease": "leases:app",
+    "task": "work:tasks",
+    "note": "work:notes",
+    "app": "apps:app",
+    "policy": "policy:app",
+    "token": "access:tokens",
+    "slack": "slack:app",
+}
 
-app.command()(serving.serve)
-app.command()(serving.stop)
-app.command()(serving.backup)
-app.command()(serving.restore)
-app.command()(setup.setup)
-app.command()(doctor.doctor)
-app.command()(status.status)
-app.command("open")(access.open_console)
-app.command()(chat.post)
-app.command()(chat.tail)
-app.command()(chat.edit)
-app.command()(chat.delete)
-app.command()(chat.search)
-app.command()(chat.inbox)
-app.command()(chat.channel)
-app.command(context_settings={"allow_interspersed_args": False})(guards.run)
-app.command()(guards.precommit)
-app.command()(agent.agent)
-app.command()(demo.demo)
-app.command()(access.invite)
-app.command()(access.login)
-app.command()(access.code)
-app.command()(setup.hook)
-app.command()(setup.mcp)
-app.add_typer(leases.app, name="lease")
-app.add_typer(work.tasks, name="task")
-app.add_typer(work.notes, name="note")
-app.add_typer(apps.app, name="app")
-app.add_typer(policy.app, name="policy")
-app.add_typer(access.tokens, name="token")
-app.add_typer(slack.app, name="slack")
+
+def main() -> None:
+    # Anything but a command's name leads to help or a suggestion, and those need them all.
+    app = _app_with([name for name in sys.argv[1:2] if name in COMMANDS] or COMMANDS)
+    # All that is loaded stays to the end, so no collection need look at it. `iacp.__main__` turned them off.
+    gc.freeze()
+    gc.enable()
+    try:
+        app(prog_name="iacp")
+    except (IacpError, LocalError, OSError) as error:
+        from iacp.sdk import HubUnavailable
+
+        complain(str(error))
+        sys.exit(UNREACHABLE if isinstance(error, HubUnavailable) else REFUSED)
+
+
+def _app_with(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        help="Keeps AI agents, and the people beside them, from colliding.",
+        epilog="Exit codes: 0 done, 1 refused or failed, 2 wrong usage, 3 the hub cannot be reached.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in names:
+        command = resolve_name(f"iacp.cli.{COMMANDS[name]}")
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            # The options after the program that `run` is given are that program's.
+            app.command(name, context_settings={"allow_interspersed_args": name != "run"})(command)
+    return app
 
 
 def _print_version(is_asked: bool) -> None:
@@ -77,16 +93,7 @@ def _print_version(is_asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     pass
-
-
-def main() -> None:
-    try:
-        app(prog_name="iacp")
-    except (IacpError, LocalError, OSError) as error:
-        complain(str(error))
-        sys.exit(UNREACHABLE if isinstance(error, HubUnavailable) else REFUSED)

@@ -3,13 +3,26 @@
 The adapters are in `iacp.sdk.pydantic_ai` and `iacp.sdk.openai_agents`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.sdk.client import AsyncClient, Client
 from iacp.sdk.decorator import coordinated
 from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost, Unanswered
 from iacp.sdk.keeping import HeldLease
 from iacp.sdk.resident.prompts import Prompt
-from iacp.sdk.resident.serving import serve, serve_async
+
+if TYPE_CHECKING:
+    from iacp.sdk.resident.serving import serve, serve_async
+else:
+
+    def __getattr__(name: str) -> object:
+        """The resident agent brings in asyncio, which a short command should not wait for."""
+        if name in ("serve", "serve_async"):
+            return getattr(import_module("iacp.sdk.resident.serving"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 __all__ = [
     "AsyncClient",

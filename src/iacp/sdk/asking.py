@@ -1,6 +1,5 @@
 """Asking a person, for as long as it takes."""
 
-import asyncio
 import math
 import time
 from collections.abc import Sequence
@@ -25,6 +24,8 @@ class QuestionTerms(TypedDict, total=False):
 
 
 async def ask(link: Link, text: str, **terms: Unpack[QuestionTerms]) -> Message:
+    import asyncio
+
     check_names(terms, QuestionTerms)
     wait = terms.get("wait")
     until = time.monotonic() + (math.inf if wait is None else wait)

@@ -1,6 +1,5 @@
 """The lease block: it waits, shows as blocked meanwhile, and cannot end quietly once its lease is lost."""
 
-import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
@@ -86,6 +85,8 @@ class _Interruption:
     """Lets another thread cut an async block short. A synchronous one cannot safely be interrupted."""
 
     def __init__(self, link: Link) -> None:
+        import asyncio
+
         self._loop = asyncio.get_running_loop() if isinstance(link, AsyncLink) else None
         self._cut_short: Callable[[], None] = lambda: None
 
@@ -95,6 +96,8 @@ class _Interruption:
 
     @asynccontextmanager
     async def scope(self) -> AsyncIterator[None]:
+        import asyncio
+
         if self._loop is None:
             yield
             return

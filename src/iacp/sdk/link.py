@@ -1,10 +1,10 @@
 """The way to a hub: calls that are retried, and an event stream that resumes.
 
 The SDK's logic is written once, as coroutines over a `Link`. A `BlockingLink` never suspends them, so
-`finish` can run them for synchronous callers with no event loop.
+`finish` can run them for synchronous callers with no event loop. To spare them its import,
+asyncio is imported only where it is used.
 """
 
-import asyncio
 import ssl
 import time
 from abc import ABC, abstractmethod
@@ -158,6 +158,8 @@ class AsyncLink(Link):
                 yield frame.data
 
     async def sleep(self, seconds: float) -> None:
+        import asyncio
+
         await asyncio.sleep(seconds)
 
     async def close(self) -> None:

@@ -155,7 +155,7 @@ class Relay:
 
 
 def main() -> NoReturn:
-    gc.enable()  # The entry script turns it off, for the hook.
+    gc.enable()  # It is off while modules load.
     relay = Relay()
 
     def finish(*_: object) -> NoReturn:
