@@ -54,7 +54,7 @@ export function options({ start, seconds, lanes }: Timeline, width: number, styl
       position: "top",
       min,
       max,
-      splitNumber: Math.max(2, Math.floor(width / 130)),
+      splitNumber: Math.max(2, Math.floor(width / 170)),
       axisLine: { show: false },
       axisLabel: {
         color: colour("label"),
