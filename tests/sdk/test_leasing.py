@@ -37,6 +37,12 @@ def test_a_block_waits_as_blocked_and_learns_who_came_before(workspace):
     assert open_leases(workspace) == []
 
 
+def test_a_note_that_is_too_long_or_not_unicode_does_not_keep_the_lease(workspace):
+    with workspace.agent("a").lease(PRODUCTION) as held:
+        held.note = "wrote caf\udce9.txt " * 200
+    assert open_leases(workspace) == []
+
+
 def test_a_lease_outlives_its_ttl_even_while_the_event_loop_is_blocked(workspace):
     async def hold():
         async with (

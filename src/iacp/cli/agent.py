@@ -1,15 +1,13 @@
 """A resident agent, from a model's name."""
 
-import logging
-import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from iacp.cli.output import show_log
+from iacp.cli.requirements import require_extra, token_for
 from iacp.local import tracing
-from iacp.local.home import LocalError
 from iacp.sdk.resident.serving import ResidentOptions, serve
 
 
@@ -28,14 +26,12 @@ def agent(
     addressed_only: Annotated[bool, typer.Option("--addressed-only", help="Leave work that names nobody.")] = False,
 ) -> None:
     """Run an agent that answers in the team's chat and does its tasks."""
-    if not find_spec("pydantic_ai"):
-        raise LocalError("`iacp agent` needs IACP's extra `pydantic-ai`: pip install '.[pydantic-ai]' in its folder.")
+    require_extra("pydantic-ai", "pydantic_ai")
     servers = dict(map(_server, mcp or []))
     instructions = "\n\n".join(filter(None, [prompt, _read(prompt_file) if prompt_file else ""]))
     from iacp.sdk.resident.model import ModelMind
 
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("iacp").setLevel(logging.INFO)
+    show_log()
     options = ResidentOptions(channels=channel or [], answers=not addressed_only)
     if role:
         options["role"] = role
@@ -44,12 +40,7 @@ def agent(
 
 def _server(given: str) -> tuple[str, str | None]:
     variable, _, rest = given.partition("=")
-    url = rest if variable.isidentifier() else given
-    if not url.startswith(("http://", "https://")):
-        raise typer.BadParameter(f"{given} is not an http or https URL.", param_hint="--mcp")
-    if url != given and not os.environ.get(variable):
-        raise typer.BadParameter(f"The variable {variable} is not set.", param_hint="--mcp")
-    return url, os.environ[variable] if url != given else None
+    return (rest, token_for(rest, variable)) if variable.isidentifier() else (given, token_for(given, None))
 
 
 def _read(path: Path) -> str:

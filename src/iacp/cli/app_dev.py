@@ -1,14 +1,13 @@
 """An app in the local host."""
 
 import asyncio
-import os
 from contextlib import suppress
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from iacp.cli.output import say
+from iacp.cli.requirements import require_extra, token_for
 from iacp.local.home import LocalError
 
 Url = Annotated[str, typer.Argument(help="The app's MCP endpoint, such as http://127.0.0.1:8000/mcp.")]
@@ -23,18 +22,10 @@ def dev(
 ) -> None:
     """Try an app in a local chat page, and see what its model would see."""
     token = token_for(url, token_from)
-    if model and not find_spec("pydantic_ai"):
-        raise LocalError("--model needs IACP's extra `pydantic-ai`: pip install '.[pydantic-ai]' in its folder.")
+    if model:
+        require_extra("pydantic-ai", "pydantic_ai")
     with suppress(KeyboardInterrupt):
         asyncio.run(_host(url, port, token, model))
-
-
-def token_for(url: str, token_from: str | None) -> str | None:
-    if not url.startswith(("http://", "https://")):
-        raise typer.BadParameter(f"{url} is not an http or https URL.", param_hint="URL")
-    if token_from and not os.environ.get(token_from):
-        raise typer.BadParameter(f"The variable {token_from} is not set.", param_hint="--token-from")
-    return os.environ[token_from] if token_from else None
 
 
 async def _host(url: str, port: int, token: str | None, model: str | None) -> None:

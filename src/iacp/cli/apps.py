@@ -11,6 +11,7 @@ import typer
 
 from iacp.cli import app_build, app_dev
 from iacp.cli.output import AsJson, complain, print_json, say
+from iacp.cli.requirements import token_for
 from iacp.local.home import LocalError
 
 app = typer.Typer(
@@ -59,7 +60,7 @@ def check(
 
     from iacp.handoff import submission
 
-    token = app_dev.token_for(url, token_from)
+    token = token_for(url, token_from)
     try:
         client = Client(StreamableHttpTransport(url, auth=token), timeout=20)
         findings = asyncio.run(submission.check(client))

@@ -75,8 +75,11 @@ def _hub(team_hub: str | None) -> Iterator[Finding]:
         yield Finding("fail" if address.is_local else "note", "version", f"{version} there, {__version__} here.", fix)
     try:
         with Client(address.url, address.token, sessions.identity("doctor", "", address.host), patience=0) as hub:
-            # The one call of an agent's that does not make it appear in everyone's lists.
-            hub.agents.await_wake(by="off") if not os.environ.get("IACP_AGENT") else hub.agents.list(limit=1)
+            if os.environ.get("IACP_AGENT"):
+                hub.agents.list(limit=1)
+            else:
+                # The one call of an agent's that does not make it appear in everyone's lists.
+                hub.agents.await_wake(by="off")
         yield Finding("ok", "token", "The hub accepts this machine's agents.")
     except IacpError as error:
         fix = "Run `iacp stop`; a start makes new ones." if address.is_local else "Ask for a new `iacp invite`."

@@ -13,7 +13,8 @@ from iacp.cli.durations import duration_option
 from iacp.cli.output import complain, excerpt
 from iacp.coding.session import is_off
 from iacp.coding.setup.git_hook import REFUSED
-from iacp.local import checkouts, naming
+from iacp.local import checkouts
+from iacp.local.git import git
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired
 from iacp.protocol.records import Checkout
@@ -101,6 +102,6 @@ def _supervise(command: list[str], held: HeldLease, stop_if_lost: bool) -> int:
 
 def _obstacles_to_commit(hub: Client, here: Checkout) -> str:
     # Without rename detection, so that both the old name and the new one are listed.
-    staged = naming.git(".", "diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1]
+    staged = git(".", "diff", "--cached", "--name-only", "--no-renames", "-z").split("\0")[:-1]
     batches = (staged[start : start + limits.RESOURCES] for start in range(0, len(staged), limits.RESOURCES))
     return next((text for each in batches if (text := hub.leases.conflicts(checkout=here, paths=each).text)), "")

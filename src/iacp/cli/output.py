@@ -1,6 +1,7 @@
 """Printing. Whatever another member wrote reaches the terminal as text, never as an escape or as markup."""
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Iterable, Sequence
@@ -28,6 +29,12 @@ def say(text: str) -> None:
 
 def complain(text: str) -> None:
     print(f"iacp: {inert(text)}", file=sys.stderr)
+
+
+def show_log() -> None:
+    """For a command that runs until it is stopped."""
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    logging.getLogger("iacp").setLevel(logging.INFO)
 
 
 def print_json(value: Any) -> None:

@@ -10,8 +10,9 @@ from iacp.cli.output import complain, say
 from iacp.coding.setup import clients, git_hook, launcher, repositories
 from iacp.coding.setup.clients import CodingClient
 from iacp.coding.setup.files import SettingsFile
-from iacp.local import checkouts, home, naming
+from iacp.local import checkouts, home
 from iacp.local.checkouts import WorkingCopy
+from iacp.local.git import git
 from iacp.local.home import LocalError
 from iacp.protocol.mcp import SERVER_NAME
 from iacp.protocol.records import Wake
@@ -24,7 +25,9 @@ def setup(
     remove: Annotated[
         bool, typer.Option("--remove", help="Turn IACP off here; outside a repository, everywhere.")
     ] = False,
-    git: Annotated[bool, typer.Option("--git", help="Also check each commit against others' leases.")] = False,
+    checks_commits: Annotated[
+        bool, typer.Option("--git", help="Also check each commit against others' leases.")
+    ] = False,
     wake: Annotated[Wake | None, typer.Option(help="Whose requests may start a turn here. At first: owner.")] = None,
     wakes_per_hour: Annotated[int | None, typer.Option(min=1, max=600, help="For each agent. At first: 12.")] = None,
     hub: Annotated[str | None, typer.Option(metavar="URL|local", help="The hub for this repository.")] = None,
@@ -40,7 +43,7 @@ def setup(
         raise LocalError("This is not a git repository. Run `iacp setup` in the one where your agents work.")
     else:
         problems = _install(copy, _chosen_hub(copy, hub), yes)
-        if git:
+        if checks_commits:
             say(f"Commits are checked against others' leases by {git_hook.install(copy)}.")
         if waking := {name: value for name, value in (("wake", wake), ("wakes_per_hour", wakes_per_hour)) if value}:
             home.write(home.MACHINE_FILE, home.read(home.MACHINE_FILE) | waking)
@@ -100,7 +103,7 @@ def _plan(copy: WorkingCopy | None, chosen: list[CodingClient], **how: bool) -> 
         try:
             files = client.configured(**how)
             for file in files:
-                if copy and file.has_changed and naming.git(copy.root, "ls-files", "--", str(file.path.resolve())):
+                if copy and file.has_changed and git(copy.root, "ls-files", "--", str(file.path.resolve())):
                     raise LocalError(f"This repository tracks {file.path}, so set-up will not change it.")
             plans.append((client, files))
         except LocalError as error:

@@ -1,15 +1,14 @@
 """The Slack bridge, and the app that it runs as."""
 
 import json
-import logging
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from iacp.cli.output import show_log
+from iacp.cli.requirements import require_extra
 from iacp.local import home
-from iacp.local.home import LocalError
 from iacp.slack.manifest import MANIFEST
 
 app = typer.Typer(rich_markup_mode=None)
@@ -26,16 +25,14 @@ def slack(
     """
     if context.invoked_subcommand:
         return
-    if not (find_spec("slack_sdk") and find_spec("aiohttp")):
-        raise LocalError("`iacp slack` needs IACP's extra `slack`: pip install '.[slack]' in its folder.")
+    require_extra("slack", "slack_sdk", "aiohttp")
     from iacp.slack.config import Config, Tokens
 
     settings = Config.read(config or Path(home.path("slack.toml")))
     tokens = Tokens.from_environment()
     from iacp.slack.bridge import run
 
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("iacp").setLevel(logging.INFO)
+    show_log()
     run(settings, tokens, Path(home.make(), "slack.db"))
 
 

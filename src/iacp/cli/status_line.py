@@ -9,6 +9,7 @@ from contextlib import suppress
 from iacp.coding.session import find_session
 from iacp.local import hubs, sessions
 from iacp.local.home import LocalError
+from iacp.protocol import limits
 from iacp.sdk import Client, IacpError
 
 
@@ -23,8 +24,8 @@ def status_line() -> str:
         agent = sessions.identity(name, session.id, address.host)
         as_agent = agent if os.environ.get("IACP_TOKEN") else None
         with Client(address.url, address.token, as_agent, timeout=1, patience=0) as hub:
-            mail = hub.inbox.list(owner=agent, limit=1000).items
-            leases = hub.leases.list(holder=agent, limit=1000).leases
+            mail = hub.inbox.list(owner=agent, limit=limits.LONGEST_PAGE).items
+            leases = hub.leases.list(holder=agent, limit=limits.LONGEST_PAGE).leases
     except (IacpError, LocalError) as error:
         return "iacp: not joined" if getattr(error, "code", None) == "unknown_address" else "iacp: hub unreachable"
     queued = sum(lease.status == "queued" for lease in leases)

@@ -85,7 +85,10 @@ def list_tasks(as_json: AsJson = False) -> None:
     """List the tasks that are open or ended within a day."""
     with context.connect() as hub:
         found = find_tasks(hub, None)
-    print_json({"tasks": found}) if as_json else print_tasks(found)
+    if as_json:
+        print_json({"tasks": found})
+    else:
+        print_tasks(found)
 
 
 @notes.command("set")
@@ -109,7 +112,10 @@ def list_notes(as_json: AsJson = False) -> None:
     """List the notes."""
     with context.connect() as hub:
         found = find_notes(hub)
-    print_json({"notes": found}) if as_json else print_notes(found)
+    if as_json:
+        print_json({"notes": found})
+    else:
+        print_notes(found)
 
 
 def find_tasks(hub: Client, statuses: list[TaskStatus] | None) -> list[Task]:

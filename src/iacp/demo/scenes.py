@@ -88,7 +88,8 @@ async def a_crash(stage: Stage) -> None:
         sys.executable, *arguments, env={**os.environ, **hub}, stdout=asyncio.subprocess.PIPE
     )
     try:
-        await migrator.stdout.readline() if migrator.stdout else None
+        if migrator.stdout:
+            await migrator.stdout.readline()
     finally:
         migrator.kill()
         await migrator.wait()

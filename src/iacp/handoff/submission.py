@@ -8,10 +8,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from fastmcp import Client
+from fastmcp.apps import UI_MIME_TYPE
 from mcp import MCPError
 from mcp.types import TextResourceContents, Tool
-
-from iacp.handoff.widgets import MIME_TYPE
 
 LARGEST_WIDGET = 500_000
 LONGEST_STATUS = 64
@@ -68,8 +67,8 @@ def _of_tool(tool: Tool) -> Iterator[str]:
 def _of_widget(page: TextResourceContents) -> Iterator[str]:
     meta = page.meta or {}
     ui = meta.get("ui", {})
-    if page.mime_type != MIME_TYPE:
-        yield f"Its MIME type is {page.mime_type}, and must be {MIME_TYPE}."
+    if page.mime_type != UI_MIME_TYPE:
+        yield f"Its MIME type is {page.mime_type}, and must be {UI_MIME_TYPE}."
     if not (ui.get("domain") or meta.get("openai/widgetDomain")):
         yield "It has no widget domain (_meta.ui.domain). In the kit, that is App(domain=...)."
     if ui.get("csp") is None and meta.get("openai/widgetCSP") is None:

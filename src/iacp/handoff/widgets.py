@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from fastmcp import FastMCP
+from fastmcp.apps import UI_MIME_TYPE
 
 from iacp.handoff import stock
 from iacp.handoff.views import View
 
 BUILT = Path(__file__).with_name("built")
-MIME_TYPE = "text/html;profile=mcp-app"
 
 
 @dataclass(eq=False)
@@ -71,7 +71,7 @@ class Widget:
 
         for uri, read in ((self.uri, current), (self._uri("{version}"), older)):
             server.resource(
-                uri, name=self.name, description=self.description or self.name, mime_type=MIME_TYPE, meta=meta
+                uri, name=self.name, description=self.description or self.name, mime_type=UI_MIME_TYPE, meta=meta
             )(read)
 
     def _uri(self, version: str) -> str:

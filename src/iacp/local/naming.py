@@ -2,10 +2,10 @@
 
 import hashlib
 import os
-import subprocess
 
 from iacp.local import home
 from iacp.local.checkouts import WorkingCopy
+from iacp.local.git import git
 from iacp.protocol.repositories import repository_name
 
 _LONGEST_CHAIN = 5
@@ -25,12 +25,6 @@ def name_of(copy: WorkingCopy) -> str:
         folder = os.path.realpath(os.path.join(upstream, found))
     title = os.path.basename(folder.removesuffix("/.git").removesuffix(".git"))
     return repository_name(f"local/{home.host()}/{title}-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:6]}")
-
-
-def git(folder: str, *arguments: str) -> str:
-    """What git prints, or nothing if it fails."""
-    done = subprocess.run(["git", "-C", folder, *arguments], capture_output=True, text=True, errors="replace")
-    return done.stdout.rstrip("\n") if done.returncode == 0 else ""
 
 
 def _remote(folder: str) -> str:

@@ -37,8 +37,7 @@ class _Scene:
         self._person = person
         self._waiters: dict[int, list[LeaseEntry]] = {}
         self._behind: dict[str, set[str]] = {}
-        queued = (lease for party in self._state.waits_of for lease in self._state.waits_of[party])
-        for waiter in nsmallest(MOST_WEIGHED, queued, key=conflicts.rank):
+        for waiter in nsmallest(MOST_WEIGHED, self._state.queued.all(), key=conflicts.rank):
             for held in islice(conflicts.blockers(world, waiter), conflicts.MOST_NAMED):
                 self._waiters.setdefault(held.id, []).append(waiter)
                 self._behind.setdefault(held.holder, set()).add(waiter.holder)

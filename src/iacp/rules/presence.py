@@ -86,7 +86,7 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
     # The new session knows nothing of the old one's leases. A job that it started still runs, and keeps its own.
     for id in [lease.id for lease in world.state.leases_of[old.id] if lease.owner is None]:
         lifecycle.finish(world, world.state.leases[id], "released", "its holder's context was cleared")
-    role = old.role if old.role and world.state.roles[old.role].holder == old.id else None
+    role = roles.still_of(world, old)
     arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
     for item in world.state.inbox_of[old.id][-MOST_HANDED_OVER:]:
         delivery.hand_over(world, item, caller.id)
@@ -114,8 +114,7 @@ def _returning(world: World, caller: Caller) -> AgentEntry:
     if past is None:
         person = caller.token.person
         return AgentEntry(id=caller.id, person=person, state="idle", since=now, heard_at=now, channels=[GENERAL])
-    role = past.role if past.role and world.state.roles[past.role].holder == past.id else None
-    return past.but(state="idle", since=now, role=role, successor=None)
+    return past.but(state="idle", since=now, role=roles.still_of(world, past), successor=None)
 
 
 def _described(agent: AgentEntry, profile: Join) -> AgentEntry:

@@ -1,7 +1,7 @@
 """A role is a name that one agent at a time answers to. Its mail goes to whoever holds it."""
 
 from iacp.protocol.errors import Refusal
-from iacp.rules.entries import RoleEntry
+from iacp.rules.entries import AgentEntry, RoleEntry
 from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
@@ -14,6 +14,11 @@ def change(world: World, agent: str, old: str | None, new: str | None) -> None:
         _check_free(world, agent, new)
         world.put(RoleEntry(name=new, holder=agent))
         _pass_mail(world, new, to=agent)
+
+
+def still_of(world: World, agent: AgentEntry) -> str | None:
+    """The role that it had when it left, unless another has taken that since."""
+    return agent.role if agent.role and world.state.roles[agent.role].holder == agent.id else None
 
 
 def _check_free(world: World, agent: str, name: str) -> None:

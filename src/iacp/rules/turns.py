@@ -3,6 +3,7 @@
 from iacp.protocol.answers import Briefing, Guidance
 from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, ListConflicts, Report
 from iacp.protocol.errors import invalid
+from iacp.protocol.fitting import fitted
 from iacp.protocol.records import Checkout
 from iacp.rules import presence, touches
 from iacp.rules.briefing import compose
@@ -75,7 +76,7 @@ def _guard(world: World, caller: Caller, agent: AgentEntry, command: Report) -> 
     text = " ".join(["[IACP]", *lines]) if lines else ""
     if '"' in text:
         text += f" {QUOTED}"
-    return Guidance(proceed=is_allowed, text=text.encode()[: command.budget].decode(errors="ignore"))
+    return Guidance(proceed=is_allowed, text=fitted(text, command.budget))
 
 
 def _objections_to_git(world: World, caller: Caller, checkout: Checkout, command: Report) -> list[str]:

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from iacp.protocol.errors import IacpError, Refusal
+from iacp.protocol.records import Agent, Event, Item, Lease, Message, Note, Task
 from iacp.sdk.client import AsyncClient, Client
 from iacp.sdk.decorator import coordinated
 from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost, Unanswered
@@ -25,15 +26,22 @@ else:
 
 
 __all__ = [
+    "Agent",
     "AsyncClient",
     "Client",
+    "Event",
     "HeldLease",
     "HubUnavailable",
     "IacpError",
+    "Item",
+    "Lease",
     "LeaseDenied",
     "LeaseLost",
+    "Message",
+    "Note",
     "Prompt",
     "Refusal",
+    "Task",
     "Unanswered",
     "coordinated",
     "serve",

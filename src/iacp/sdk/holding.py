@@ -9,6 +9,7 @@ from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired
 from iacp.protocol.errors import IacpError
+from iacp.protocol.fitting import fitted
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Lease, Mode
 from iacp.sdk.errors import HubUnavailable
@@ -79,7 +80,7 @@ class Holding:
         if self._keeper:
             self._keeper.stop()
         if self._answer and self._answer.lease and not self._answer.already_held:
-            fitting = note.encode()[: limits.LINE_BYTES].decode(errors="ignore")
+            fitting = fitted(note, limits.LINE_BYTES)
             with suppress(IacpError):  # It expires by itself.
                 ended = (await self._link.call(ops.leases_release(id=self._answer.lease.id, note=fitting))).lease
                 if self._keeper and ended.status != "released":

@@ -70,7 +70,7 @@ async def authenticate(hub: Hub, headers: Mapping[str, str]) -> Caller:
 async def body_from(receive: Receive) -> bytes:
     body = b""
     while (message := await receive())["type"] == "http.request":
-        body += message.get("body", b"")
+        body += bytes(message.get("body", b""))
         if len(body) > limits.BODY_BYTES:
             raise Refusal("body_too_large", f"A request's body is at most {limits.BODY_BYTES} bytes.", "Send less.")
         if not message.get("more_body"):

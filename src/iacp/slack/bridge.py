@@ -8,15 +8,15 @@ Each channel has its own `Inbound` and `Outbound`, so trouble in one holds up no
 
 import asyncio
 import logging
-import signal
 import sqlite3
-from contextlib import AsyncExitStack, closing, suppress
+from contextlib import AsyncExitStack, closing
 from pathlib import Path
 
 import aiohttp
 
 from iacp.local.home import LocalError
 from iacp.sdk import AsyncClient
+from iacp.sdk.signals import run_until_signal
 from iacp.slack.api import Outage, Refused, Slack
 from iacp.slack.checks import check_hub, check_slack
 from iacp.slack.config import Config, Tokens
@@ -35,8 +35,7 @@ _SLACK_TIMEOUT = aiohttp.ClientTimeout(total=30)
 
 def run(config: Config, tokens: Tokens, state: Path) -> None:
     try:
-        with suppress(asyncio.CancelledError, KeyboardInterrupt):
-            asyncio.run(_run(config, tokens, state))
+        run_until_signal(_run(config, tokens, state))
     except sqlite3.Error as error:
         raise LocalError(f"{state} cannot be written: {error}.") from None
     except Outage as outage:
@@ -46,8 +45,6 @@ def run(config: Config, tokens: Tokens, state: Path) -> None:
 
 
 async def _run(config: Config, tokens: Tokens, state: Path) -> None:
-    if task := asyncio.current_task():
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     async with AsyncExitStack() as stack:
         ledger = stack.enter_context(closing(Ledger(state)))
         hub = await stack.enter_async_context(AsyncClient(token=tokens.hub))

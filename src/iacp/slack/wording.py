@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from iacp.protocol import limits
+from iacp.protocol.fitting import fitted
 from iacp.slack.api import Json
 from iacp.slack.mrkdwn import FENCE, escape
 
@@ -101,11 +102,5 @@ def to_markdown(words: str, names: Mapping[str, str]) -> str:
         if (is_block or is_after_block) and markdown[-1:].strip("\n") and text[:1].strip("\n"):
             markdown += "\n"
         markdown, is_after_block = markdown + text, is_block
-    return _fitted(markdown.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
-
-
-def _fitted(text: str) -> str:
-    encoded = text.replace("\0", "\ufffd").encode(errors="replace")
-    if len(encoded) <= limits.TEXT_BYTES:
-        return encoded.decode()
-    return encoded[: limits.TEXT_BYTES - len(_CUT)].decode(errors="ignore") + _CUT
+    markdown = markdown.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    return fitted(markdown.replace("\0", "\ufffd"), limits.TEXT_BYTES, _CUT)

@@ -107,3 +107,8 @@ def test_a_long_message_is_cut_with_a_way_to_the_rest_that_this_app_has(workspac
     cut = call("catch_up").output["messages"][0]["text"]
     assert cut.endswith(f"catch_up(thread={threads[0]})]")
     assert call("catch_up", thread=threads[0]).output["messages"][0]["text"] == f"{text}0"
+
+
+def test_a_result_is_measured_in_bytes_so_that_japanese_fits_too(workspace, call):
+    workspace.agent("a").messages.post(text="語" * 20_000, channel="general")
+    assert len(call("catch_up").output["messages"][0]["text"].encode()) < 25_000

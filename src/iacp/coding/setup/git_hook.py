@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 from iacp.coding.setup import files
-from iacp.local import home, naming
+from iacp.local import home
 from iacp.local.checkouts import WorkingCopy
+from iacp.local.git import git
 from iacp.local.home import LocalError
 
 # Only this exit code stops a commit, so that a broken or uninstalled IACP stops none.
@@ -23,7 +24,7 @@ _CHAINING = f'{_ALONE}theirs="$(dirname "$0")/{_MOVED}"\n[ ! -x "$theirs" ] || e
 
 def install(copy: WorkingCopy) -> Path:
     hook = _path(copy)
-    if naming.git(copy.root, "ls-files", "--", str(hook)):
+    if git(copy.root, "ls-files", "--", str(hook)):
         raise LocalError(f"This repository tracks {hook}, so it was left alone. Add `iacp precommit` to it yourself.")
     if not os.path.lexists(hook):
         script = _ALONE
@@ -56,7 +57,7 @@ def remove(copy: WorkingCopy) -> None:
 
 
 def _path(copy: WorkingCopy) -> Path:
-    return Path(copy.root, naming.git(copy.root, "rev-parse", "--git-path", "hooks"), "pre-commit")
+    return Path(copy.root, git(copy.root, "rev-parse", "--git-path", "hooks"), "pre-commit")
 
 
 def _without_ours(hook: Path) -> str:

@@ -1,12 +1,14 @@
 """The git commands that reach uncommitted changes beyond the files they name, and which changes those are."""
 
 import os
-import subprocess
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from iacp.coding.shell.parsing import UNKNOWN, Command, Matched, split_options
+from iacp.local.git import git
+
+_GLANCE = 0.3
 
 # Each tests the two status letters of `git status --porcelain`.
 _CHANGES: dict[str, Callable[[str], bool]] = {
@@ -35,13 +37,13 @@ class Sweep(NamedTuple):
     def reached(self, timeout: float) -> list[str]:
         """Relative to the checkout's root. Git itself reads the pathspecs."""
         status = ["status", "--porcelain", "-z", "--no-renames", f"-u{'no' if self.changes == 'tracked' else 'all'}"]
-        lines = _git(self.folder, *status, "--", *self.pathspecs, timeout=timeout).split("\0")[:-1]
+        lines = git(self.folder, *status, "--", *self.pathspecs, timeout=timeout).split("\0")[:-1]
         return [line[3:] for line in lines if _CHANGES[self.changes](line[:2])]
 
 
 def last_commits(root: str, timeout: float) -> dict[str, float]:
     """How many seconds ago each recently committed file was. By the author's date, which a rebase keeps."""
-    log = _git(root, "log", "--since=3.days", "-200", "--name-only", "--format=%x01%at", "-z", timeout=timeout)
+    log = git(root, "log", "--since=3.days", "-200", "--name-only", "--format=%x01%at", "-z", timeout=timeout)
     ages: dict[str, float] = {}
     for commit in log.split("\1")[1:]:
         at, *paths = commit.split("\0")
@@ -73,8 +75,8 @@ def _classify(
 ) -> list[tuple[str, str, list[str]]]:
     def is_a_revision(name: str) -> bool:
         # A branch that is only on a remote is neither a revision yet, nor a path that git knows.
-        is_known = name == "-" or _git(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
-        return bool(is_known) or not _git(folder, "ls-files", "--", name)
+        is_known = name == "-" or git(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}", timeout=_GLANCE)
+        return bool(is_known) or not git(folder, "ls-files", "--", name, timeout=_GLANCE)
 
     # Naming a file is a choice. Only a folder or a pattern sweeps.
     wide = [name for name in operands if isinstance(name, Matched) or not os.path.isfile(os.path.join(folder, name))]
@@ -108,13 +110,3 @@ def _classify(
             sweep = [("commit_all", "tracked", wide)] if wide else []
             return [*sweep, ("commit", "tracked", operands) if operands else ("commit", "staged", [])]
     return []
-
-
-def _git(folder: str, *arguments: str, timeout: float = 0.3) -> str:
-    """What it prints, or nothing if it fails or is slow."""
-    command = ["git", "--no-optional-locks", "-C", folder, *arguments]
-    try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")

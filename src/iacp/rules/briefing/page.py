@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum
 
+from iacp.protocol.fitting import fitted
 from iacp.protocol.identity import HUB, is_person
 from iacp.protocol.quoting import duration, quote_within
 from iacp.protocol.records import Message
@@ -35,7 +36,7 @@ class Page:
         self._reader = reader
         self._budget = budget
         self._has_tools = has_tools
-        self._opening = f"[IACP] {opening}".encode()[: budget // 2].decode(errors="ignore")
+        self._opening = fitted(f"[IACP] {opening}", budget // 2)
         self._lines: dict[Section, list[tuple[int, str]]] = {}
         self._left_out: set[Section] = set()
         self._closing: list[str] = []
@@ -66,15 +67,15 @@ class Page:
 
     def add_mail(self, items: list[ItemEntry]) -> list[ItemEntry]:
         """What is unread comes first, and requests before the rest. Returns the items that fitted."""
-        fitted = []
+        added = []
         for item in sorted(items, key=lambda item: (item.status != "unread", not item.is_request, item.id)):
             if not self.add_message(Section.MAIL, self._world.message(item.message_id), self._budget // 2):
                 break
-            fitted.append(item)
+            added.append(item)
             if item.is_request and self._has_tools and not self._closing and _size(_TO_ANSWER) <= self.room:
                 self._closing.append(_TO_ANSWER)
                 self.room -= _size(_TO_ANSWER)
-        return fitted
+        return added
 
     def add_message(self, section: Section, message: Message, longest: int) -> bool:
         """With its thread's first message. Both are cut to `longest` bytes, or further if they must be."""

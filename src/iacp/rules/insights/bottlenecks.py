@@ -48,7 +48,6 @@ def _add(tally: dict[str, float], kind: str, outcome: str, count: int, seconds: 
 
 
 def _blockages(world: World) -> list[Blockage]:
-    queued = (lease for party in world.state.waits_of for lease in world.state.waits_of[party])
     return [
         Blockage(
             waiter=waiter.seen_at(world.now),
@@ -56,7 +55,7 @@ def _blockages(world: World) -> list[Blockage]:
                 each.seen_at(world.now) for each in islice(conflicts.blockers(world, waiter), conflicts.MOST_NAMED)
             ],
         )
-        for waiter in nsmallest(MOST_LISTED, queued, key=lambda lease: lease.requested_at)
+        for waiter in nsmallest(MOST_LISTED, world.state.queued.all(), key=lambda lease: lease.requested_at)
     ]
 
 

@@ -59,8 +59,7 @@ def serve(world: World, changed: list[LeaseEntry]) -> None:
 
 
 def _line(world: World) -> list[LeaseEntry]:
-    waits = world.state.waits_of
-    return sorted((waiter for party in waits for waiter in waits[party]), key=conflicts.rank)
+    return sorted(world.state.queued.all(), key=conflicts.rank)
 
 
 def _concerns_the_line(world: World, lease: LeaseEntry) -> bool:

@@ -37,6 +37,9 @@ class LeaseTrie:
         if new:
             self._add(new)
 
+    def all(self) -> list[LeaseEntry]:
+        return list(self._leases.values())
+
     def overlapping(self, patterns: list[Pattern]) -> Iterator[LeaseEntry]:
         """Each lease once. Lazy: finish with it before changing any lease."""
         found: set[int] = set()

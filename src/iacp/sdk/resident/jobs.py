@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
+from iacp.protocol.fitting import fitted
 from iacp.protocol.records import Item, Lease, Message, Task
 from iacp.sdk.keeping import Keeper
 from iacp.sdk.link import Link
@@ -19,6 +20,7 @@ log = logging.getLogger("iacp")
 
 # In a thread that never rests, the agent turns to its other mail after this many tries.
 MOST_RETHINKS = 5
+_CUT = " [cut]"
 
 
 class ThinkingFailed(Exception):
@@ -55,7 +57,7 @@ class Worker:
             try:
                 while True:
                     result = await self._think(prompts.to_do(await self._briefing(), task, result, missed))
-                    fitting = _cut(result, limits.RESULT_BYTES)
+                    fitting = fitted(result, limits.RESULT_BYTES, _CUT)
                     try:
                         await self.link.call(ops.tasks_finish(id=task.id, result=fitting, receipt=receipt))
                         return
@@ -83,7 +85,7 @@ class Worker:
                 return
             await self._claim(item)
             choice = draft if draft in message.options else None
-            text = _cut(draft, limits.TEXT_BYTES)
+            text = fitted(draft, limits.TEXT_BYTES, _CUT)
             # A remark is no answer, and must not close the requests further down its thread.
             if await self._post(message, text, receipts, f"reply-{message.id}", choice, interim=not is_request):
                 return
@@ -158,8 +160,3 @@ class Worker:
                 # Unless the work ended it, this lets another agent try.
                 with suppress(IacpError):
                     await self.link.call(ops.leases_release(id=keeper.held.lease.id))
-
-
-def _cut(text: str, size: int) -> str:
-    encoded, mark = text.encode(errors="replace"), " [cut]"
-    return encoded.decode() if len(encoded) <= size else encoded[: size - len(mark)].decode(errors="ignore") + mark

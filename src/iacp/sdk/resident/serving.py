@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import logging
-import signal
 import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -24,6 +23,7 @@ from iacp.sdk.link import AsyncLink, Settings, finish
 from iacp.sdk.options import check_names, listed
 from iacp.sdk.resident.jobs import ThinkingFailed, Worker
 from iacp.sdk.resident.prompts import Prompt
+from iacp.sdk.signals import run_until_signal
 
 log = logging.getLogger("iacp")
 
@@ -55,18 +55,6 @@ class ResidentOptions(TypedDict, total=False):
 def serve(function: Function, agent: str, **options: Unpack[ResidentOptions]) -> None:
     """Answer that agent's mail and do its tasks with a `prompt -> answer` function, until SIGINT or SIGTERM."""
     run_until_signal(serve_async(function, agent, **options))
-
-
-def run_until_signal(serving: Awaitable[None]) -> None:
-    async def run() -> None:
-        task = asyncio.ensure_future(serving)
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-        with suppress(asyncio.CancelledError):
-            await task
-
-    asyncio.run(run())
 
 
 async def serve_async(function: Function, agent: str, **options: Unpack[ResidentOptions]) -> None:

@@ -1,12 +1,13 @@
 """The channel that a person means: they say "shop" for `github.com/acme/shop`."""
 
+from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.fields import GENERAL
 from iacp.server.tools.calling import call
 
 
 async def in_use() -> list[str]:
-    agents = (await call(ops.agents_list(limit=1000))).agents
+    agents = (await call(ops.agents_list(limit=limits.LONGEST_PAGE))).agents
     return sorted({GENERAL, *(name for agent in agents for name in agent.channels)})
 
 

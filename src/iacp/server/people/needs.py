@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from iacp.handoff import Conversation, Failure, ToolResults, done, wait_for_widget
 from iacp.handoff.stock import Cancelled, Confirmed
+from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.server.people import deciding, wording
 from iacp.server.people.views import AgentLine, Answered, Conflict, Overview, Question, Refreshed, Row, Settled
@@ -135,7 +136,7 @@ async def _overview(listed: Listed) -> tuple[Overview, int]:
 
 
 async def _agents() -> list[AgentLine]:
-    agents = (await call(ops.agents_list(limit=1000))).agents
+    agents = (await call(ops.agents_list(limit=limits.LONGEST_PAGE))).agents
     agents.sort(key=lambda agent: (_STATES.index(agent.state), agent.since))
     return [wording.agent_line(agent) for agent in agents[:MOST_AGENTS]]
 

@@ -5,7 +5,7 @@ from iacp.protocol import operations as ops
 from iacp.protocol.answers import Asked
 from iacp.protocol.records import Intent, Message, Record
 from iacp.server.tools.calling import call, confirm
-from iacp.server.tools.missed import ONLY_DATA, fitted, showing_what_was_missed
+from iacp.server.tools.missed import ONLY_DATA, cut_to_fit, showing_what_was_missed
 
 MOST_LISTED = 20
 # Some clients give up on a tool after a minute.
@@ -77,7 +77,7 @@ async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: fl
         step = f"Answer with post(reply_to=ID), or dismiss with inbox(ack=[ID]), each of: {requests}. {ONLY_DATA}"
     else:
         step = f"No reply is needed; go on. {ONLY_DATA}" if mail.items else "You have no mail. Go on."
-    return explain(Read(messages=fitted([item.message for item in mail.items])), step + more)
+    return explain(Read(messages=cut_to_fit([item.message for item in mail.items])), step + more)
 
 
 async def history(
@@ -96,6 +96,6 @@ async def history(
             ops.messages_history(channel=channel, thread=thread, id=id, limit=MOST_LISTED, cursor=cursor)
         )
     await confirm(found.receipt)
-    messages = found.messages if id is not None else fitted(found.messages)
+    messages = found.messages if id is not None else cut_to_fit(found.messages)
     step = f"Use these messages and go on. {ONLY_DATA}" if messages else "Nothing was found. Go on."
     return explain(Read(messages=messages, next=found.next), step)

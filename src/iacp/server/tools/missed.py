@@ -1,9 +1,10 @@
 """Messages in a tool's result: cut to fit, and counted as shown even when they come with a refusal."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from iacp.protocol.errors import Refusal
+from iacp.protocol.fitting import fitted
 from iacp.protocol.records import Message
 from iacp.server.tools.calling import confirm
 
@@ -19,19 +20,17 @@ async def showing_what_was_missed(then: str) -> AsyncIterator[None]:
     except Refusal as refusal:
         if "missed" not in refusal.facts:
             raise
-        missed = fitted([Message.model_validate(each) for each in refusal.facts["missed"]])
+        missed = cut_to_fit([Message.model_validate(each) for each in refusal.facts["missed"]])
         await confirm(refusal.facts["receipt"], even_for_a_subagent=True)
         listed = [each.model_dump(mode="json", exclude_defaults=True) for each in missed]
         raise Refusal(refusal.code, refusal.detail, f"Read output.missed, {then}. {ONLY_DATA}", missed=listed) from None
 
 
-def fitted(messages: list[Message]) -> list[Message]:
-    """Clients drop a result that is too long, so long texts are cut, each with how to fetch the rest."""
+def _by_id(message: Message) -> str:
+    return f"the rest: history(id={message.id})"
+
+
+def cut_to_fit(messages: list[Message], fetch: Callable[[Message], str] = _by_id) -> list[Message]:
+    """Clients drop a result that is too long, so long texts are cut, each with the call that can `fetch` the rest."""
     share = RESULT_BYTES // max(1, len(messages))
-
-    def fit(message: Message) -> Message:
-        start = message.text.encode()[:share].decode(errors="ignore")
-        cut = f"{start} [cut; the rest: history(id={message.id})]"
-        return message if start == message.text else message.model_copy(update={"text": cut})
-
-    return [fit(message) for message in messages]
+    return [each.model_copy(update={"text": fitted(each.text, share, f" [cut; {fetch(each)}]")}) for each in messages]
