@@ -1,5 +1,7 @@
 import asyncio
+import json
 import os
+import sys
 
 import pytest
 from fastmcp import Client
@@ -30,6 +32,13 @@ def test_any_mcp_client_gets_an_identity_in_its_checkout_and_starts_the_hub(mach
     assert lease["resources"] == ["file:github.com/acme/shop/src/cart.py"]
 
 
+def test_it_lists_the_hubs_tools_without_starting_the_hub(machine):
+    listed = RelayClient(machine, machine.enabled_repository()).ask("tools/list")["result"]
+    assert listed == json.loads(machine.run(sys.executable, "-m", "iacp.server.mcp").stdout)
+    assert {"name", "description", "inputSchema", "annotations"} <= listed["tools"][0].keys()
+    assert not (machine.data / "hub.json").exists()
+
+
 def test_outside_an_enabled_repository_it_lists_no_tools(machine):
     machine.enabled_repository()
     relay = RelayClient(machine, machine.home)
@@ -40,7 +49,6 @@ def test_outside_an_enabled_repository_it_lists_no_tools(machine):
 @pytest.mark.promise("harmless")
 def test_with_a_teams_hub_down_the_tools_are_listed_and_say_to_go_on(hub, machine):
     shop = machine.enabled_repository()
-    assert "post" in RelayClient(machine, shop).tools()
     machine.iacp("stop")
     relay = RelayClient(machine, shop, env={"IACP_URL": hub.url.replace("127.0.0.1", "localhost"), "IACP_TOKEN": "t"})
     assert "post" in relay.tools()

@@ -32,7 +32,7 @@ def npm(machine, script, folder, **env):
 
 
 @pytest.fixture(scope="module")
-def built(shared_hub):
+def built(shared_hubs):
     """A copy of the TypeScript example, compiled on the types of a running hub."""
     source = EXAMPLES / "typescript"
     assert (source / "node_modules").is_dir(), "scripts/test installs the example's packages"
@@ -40,7 +40,7 @@ def built(shared_hub):
         folder = machine.root / "typescript"
         shutil.copytree(source, folder, ignore=shutil.ignore_patterns("node_modules", "dist", "hub.d.ts"))
         (folder / "node_modules").symlink_to(source / "node_modules")
-        npm(machine, "generate", folder, IACP_URL=shared_hub.url)
+        npm(machine, "generate", folder, IACP_URL=shared_hubs("sqlite").url)
         npm(machine, "build", folder)
         yield folder
 

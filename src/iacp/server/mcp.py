@@ -1,4 +1,6 @@
-"""The agents' MCP server, on the handoff kit."""
+"""The agents' MCP server, on the handoff kit. Run as a module, it prints the list of tools that the relay ships."""
+
+import asyncio
 
 from fastmcp.server.http import StarletteWithLifespan
 
@@ -15,6 +17,11 @@ def as_failure(refusal: Refusal) -> Failure:
 
 
 def create_app() -> StarletteWithLifespan:
+    # The hub checks Host and Origin itself.
+    return _app().http_app(host_origin_protection=False, max_request_body_size=limits.BODY_BYTES)
+
+
+def _app() -> App:
     # An agent's state is the hub's, so there are no conversations. A model pays for every field, even an empty one.
     app = App(
         SERVER_NAME,
@@ -26,5 +33,12 @@ def create_app() -> StarletteWithLifespan:
     )
     for tool, only_reads in TOOLS.items():
         app.tool(read_only=only_reads, destructive=False, open_world=False)(tool)
-    # The hub checks Host and Origin itself.
-    return app.http_app(host_origin_protection=False, max_request_body_size=limits.BODY_BYTES)
+    return app
+
+
+if __name__ == "__main__":
+    # Output schemas are three times as long as the rest, and some clients put them before the model.
+    kept = {"name", "title", "description", "input_schema", "annotations"}
+    tools = (each.to_mcp_tool() for each in asyncio.run(_app().server().list_tools()))
+    lines = (each.model_dump_json(include=kept, by_alias=True, exclude_none=True) for each in tools)
+    print('{"tools": [', ",\n".join(lines), "]}", sep="\n")

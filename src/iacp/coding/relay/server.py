@@ -1,7 +1,7 @@
 """The relay's MCP side: the hub's tools over stdio, as the session that its client runs.
 
-It answers the handshake itself, so that a session starts cleanly with the hub down. It also answers the
-unlisted tool `hook`, through which a client sends tool events without starting a process.
+It answers the handshake and lists the tools itself, so that a session starts cleanly with the hub down. It also
+answers the unlisted tool `hook`, through which a client sends tool events without starting a process.
 """
 
 import gc
@@ -12,6 +12,7 @@ import threading
 import time
 from collections import deque
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 from iacp import __version__
@@ -19,7 +20,7 @@ from iacp.coding import dialects, hook
 from iacp.coding.relay.client import Client
 from iacp.coding.relay.watching import report_if_dead, watch
 from iacp.coding.session import Session
-from iacp.local import home, quickjson
+from iacp.local import quickjson
 from iacp.local.home import LocalError
 from iacp.protocol import limits
 from iacp.protocol.mcp import HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
@@ -28,7 +29,8 @@ Json = dict[str, Any]
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PATIENCE = 20
-_TOOLS_FILE = "tools.json"
+# What `python -m iacp.server.mcp` prints.
+_TOOLS = Path(__file__).with_name("tools.json")
 # Gemini CLI reports a server that lists nothing as faulty.
 _PROMPT = {"name": "iacp-status", "description": "Ask who is doing what."}
 
@@ -102,12 +104,10 @@ class Relay:
         }
 
     def _list_tools(self) -> Json:
-        if not self.client.is_in_an_enabled_repository() or (session := self.client.session()) is None:
+        """Without asking the hub, which may be down or starting: a client asks once, and Codex does not wait."""
+        if not self.client.is_in_an_enabled_repository():
             return {"tools": []}
-        # A client asks once, so the last list stands in for a hub that is down until it is back.
-        with suppress(LocalError, KeyError):
-            home.write(_TOOLS_FILE, {"tools": _forward(session, "/mcp", "tools/list", {})["result"]["tools"]})
-        return home.read(_TOOLS_FILE) or {"tools": []}
+        return quickjson.loads(_TOOLS.read_text(encoding="utf-8"))
 
     def _call_tool(self, parameters: Json) -> Json:
         meta = parameters.get("_meta") or {}
@@ -119,7 +119,7 @@ class Relay:
             is_subagents = meta.get("claudecode/toolUseId") in self._subagents_calls
             is_subagents = is_subagents or self.client.serves_a_subagent or session.is_delegating
             call = {"name": parameters.get("name"), "arguments": parameters.get("arguments") or {}}
-            return _forward(session, "/mcp?subagent" if is_subagents else "/mcp", "tools/call", call)
+            return _forward(session, "/mcp?subagent" if is_subagents else "/mcp", call)
         except LocalError as error:
             return {"result": _unavailable(str(error))}
 
@@ -175,10 +175,10 @@ def main() -> NoReturn:
     finish()
 
 
-def _forward(session: Session, path: str, method: str, parameters: Json) -> Json:
-    waits = parameters.get("name") == "ask" or parameters.get("arguments", {}).get("wait")
+def _forward(session: Session, path: str, call: Json) -> Json:
+    waits = call["name"] == "ask" or call["arguments"].get("wait")
     patience = PATIENCE + (limits.LONGEST_WAIT if waits else 0)
-    request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
     answer = session.hub.post(path, request, time.monotonic() + patience)
     if "result" in answer or "error" in answer:
         return answer
