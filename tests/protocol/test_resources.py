@@ -130,10 +130,11 @@ def test_overlap_within_a_segment_agrees_with_trying_every_word(a, b):
     assert overlap(f"x:{a}", f"x:{b}") == any(first.fullmatch(word) and second.fullmatch(word) for word in words)
 
 
-@given(
-    st.lists(st.sampled_from(["a", "b?", "[c]", "*", "**", "a*", "*.py", "a.py"]), min_size=1, max_size=4),
-    st.lists(st.sampled_from(["a", "b?", "bb", "[c]", "c", "a.py"]), min_size=1, max_size=4),
-)
-def test_the_sieve_passes_every_name_that_is_covered(asked, name):
-    pattern, file = pattern_of(f"file:{'/'.join(asked)}"), pattern_of(f"file:{'/'.join(name)}", edited=True)
-    assert sieve([pattern])(file.name) or not pattern.overlaps(file)
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(["a", "[b]?", "*", "**", "a*", "*a*a", "*.py", "a.py"]), min_size=1, max_size=5))
+def test_the_sieve_passes_exactly_the_names_that_are_covered(asked):
+    patterns = [pattern_of("file:b.py"), pattern_of(f"file:{'/'.join(asked)}")]
+    covers = sieve(patterns)
+    for name in (name for size in (1, 2, 3) for name in product(["a", "aa", "[b]?", "a.py", "b.py"], repeat=size)):
+        file = pattern_of(f"file:{'/'.join(name)}", edited=True)
+        assert bool(covers(file.name)) == any(map(file.overlaps, patterns)), name

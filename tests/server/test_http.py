@@ -25,6 +25,7 @@ def problem(response):
         ("messages.post", b'{"text": "\xff"}', 400, "malformed_body", "JSON"),
         ("messages.post", b'{"text": "\\ud800"}', 400, "malformed_body", "JSON"),
         ("messages.post", b"[" * 100_000, 400, "malformed_body", "JSON"),
+        ("notes.list", {f"k{number}": 0 for number in range(3000)}, 400, "malformed_body", "3,000 faults"),
         ("messages.post", {"txet": "hi"}, 422, "unknown_field", "txet"),
         ("messages.post", {"text": "hi", "sender": "dana"}, 422, "unknown_field", "sender"),
         ("messages.post", {"text": 5}, 422, "invalid_field", "text"),

@@ -43,6 +43,7 @@ STATUS = {
     "overloaded": 503,
 }
 
+_MOST_FAULTS = 2_000
 _UNKNOWN = {"extra_forbidden", "unexpected_keyword_argument"}
 _LIMITS = {"too_long", "string_too_long", "less_than_equal", "greater_than_equal", "over_limit"}
 
@@ -87,6 +88,8 @@ def not_found(what: str, next_step: str = "Check the id.") -> Refusal:
 
 def refusal_for(error: ValidationError) -> Refusal:
     """Name the first thing that is wrong with a command, without echoing its values."""
+    if (count := error.error_count()) > _MOST_FAULTS:  # Listing them would hold up every other caller.
+        return Refusal("malformed_body", f"It has {count:,} faults.", "Compare it with /openapi.json.")
     problems = error.errors(include_url=False, include_input=False)
     # A misspelt field also shows up as a missing one, and the misspelling is the cause.
     problem = min(problems, key=lambda each: each["type"] not in _UNKNOWN)

@@ -4,7 +4,6 @@ A resource is `kind:segment/segment/...`. `*` matches within a segment, `**` mat
 segments, and a name covers everything below it unless it is a file.
 """
 
-import fnmatch
 import posixpath
 import re
 import unicodedata
@@ -43,8 +42,8 @@ class Pattern:
 
     @cached_property
     def name(self) -> str | None:
-        """The one name that it covers, if it has no wildcard."""
-        return "/".join(self.segments) if self.prefix == self.segments else None
+        """The one name that it covers, if it has no wildcard, with a slash after each segment."""
+        return "/".join((*self.segments, "")) if self.prefix == self.segments else None
 
     @cached_property
     def is_subtree(self) -> bool:
@@ -58,9 +57,19 @@ class Pattern:
 
 
 def sieve(patterns: Sequence[Pattern]) -> Callable[[str], object]:
-    """A quick test that every name covered by any of these passes, and few others do."""
-    loose = (re.sub(r"/?\*\*/?", "*", "/".join(each.segments)) for each in patterns)
-    return re.compile("|".join(fnmatch.translate(re.sub(r"[?[]", r"[\g<0>]", each)) for each in loose)).match
+    """Tells whether any of these covers a `name`. It is slow to make, and then far quicker than `overlaps`."""
+
+    def spaced(pieces: list[str], element: str) -> str:
+        # As in `_meet`, a middle stays at its earliest fit, so that nothing is tried twice.
+        head, *rest = pieces
+        middles = "".join(f"(?>{element}*?{piece})" for piece in rest[:-1])
+        return f"{head}{middles}{element}*{rest[-1]}" if rest else head
+
+    def run(segments: Sequence[str]) -> str:
+        return "".join(f"(?>{spaced([*map(re.escape, each.split('*'))], '[^/]')}/)" for each in segments)
+
+    each = (spaced([*map(run, _split(pattern.segments, _ANY_DEPTH))], "(?:[^/]*+/)") for pattern in patterns)
+    return re.compile("|".join(each)).fullmatch
 
 
 @lru_cache(maxsize=4096)

@@ -7,6 +7,8 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any, ClassVar, Self
 
+from pydantic import Field
+
 from iacp.protocol.fields import Id
 from iacp.protocol.identity import host_of
 from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
@@ -268,8 +270,8 @@ class LeaseEntry(Lease, Entry):
     contended: str | None = None
     edited_at: datetime | None = None
     is_contested: bool = False
-    wants: list[Want] = []
-    warned: list[str] = []
+    wants: list[Want] = Field(default_factory=list)
+    warned: list[str] = Field(default_factory=list)
     had_grace: bool = False
     notice: int | None = None
     lasts_until: datetime | None = None
@@ -298,15 +300,16 @@ class LeaseEntry(Lease, Entry):
         return [pattern_of(resource, self.kind == "edit") for resource in self.resources]
 
     def seen_at(self, now: datetime) -> Self:
-        left = (self.expires_at - now).total_seconds() if self.is_live else 0.0
-        return self.but(expires_in=max(0.0, left))
+        left = max(0.0, (self.expires_at - now).total_seconds()) if self.is_live else 0.0
+        return self if left == self.expires_in else self.but(expires_in=left)
 
     def lasting(self, until: datetime, now: datetime) -> Self:
         """To that time, or to the end of the hold that the policy allows while others wait."""
         expires_at = until
         if self.pressed_at and self.hold_left is not None:
             expires_at = min(until, self.pressed_at + timedelta(seconds=self.hold_left))
-        return self.but(lasts_until=until, expires_at=expires_at).seen_at(now)
+        left = max(0.0, (expires_at - now).total_seconds())
+        return self.but(lasts_until=until, expires_at=expires_at, expires_in=left)
 
     def hold_left_at(self, now: datetime) -> float | None:
         if self.hold_left is None or self.pressed_at is None:

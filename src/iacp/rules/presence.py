@@ -30,7 +30,7 @@ def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEn
     role = agent.role
     if profile:
         agent = _described(agent, profile)
-    if agent == present:
+    if agent is present or agent == present:
         is_recent = world.now - agent.heard_at < HEARD_WITHIN
         return agent if is_recent else world.put(agent.but(heard_at=world.now))
     agent = agent.but(heard_at=world.now, token=caller.token.name)

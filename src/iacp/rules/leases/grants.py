@@ -27,7 +27,7 @@ def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseE
     """The caller has made sure that nothing is in the way."""
     if asked.status == "queued":
         world.spans.append(spans.of_lease(asked, world.now, "granted"))
-    lease = numbered(world, asked).but(status="granted", fence=world.next("fence"), granted_at=world.now)
+    lease = asked.but(id=id_for(world, asked), status="granted", fence=world.next("fence"), granted_at=world.now)
     if lease.hold_left is not None:
         # Or a holder could outlast its waiters by taking one overlapping lease after another.
         own = (each for each in world.state.held.overlapping(lease.patterns) if each.party == lease.party)
@@ -36,11 +36,11 @@ def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseE
     return world.announce("lease.granted", lease.lasting(world.now + timedelta(seconds=lasts or lease.ttl), world.now))
 
 
-def numbered(world: World, asked: LeaseEntry) -> LeaseEntry:
+def id_for(world: World, asked: LeaseEntry) -> int:
     if asked.id:
-        return asked
+        return asked.id
     check_room(world, asked.holder)
-    return asked.but(id=world.next("lease"))
+    return world.next("lease")
 
 
 def extend(world: World, lease: LeaseEntry, lasts: timedelta | None = None) -> LeaseEntry:

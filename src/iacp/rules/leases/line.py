@@ -27,7 +27,7 @@ def join(world: World, asked: LeaseEntry, obstacles: list[LeaseEntry]) -> LeaseE
     # Whoever let a lease stand did not know of this waiter.
     for held in (each for each in obstacles if each.upheld_by):
         world.put(held.but(upheld_by=None))
-    queued = grants.numbered(world, asked).but(status="queued", contended=conflicts.contended(asked, obstacles))
+    queued = asked.but(id=grants.id_for(world, asked), status="queued", contended=conflicts.contended(asked, obstacles))
     return world.announce("lease.queued", queued.lasting(world.now + PATIENCE, world.now))
 
 

@@ -48,13 +48,14 @@ class LeaseTrie:
             key=lambda pattern: pattern.prefix,
         ):
             asked = list(alike)
-            is_subtree, passes = any(pattern.is_subtree for pattern in asked), None
+            is_subtree, covers = any(pattern.is_subtree for pattern in asked), None
             for tried, (id, held) in enumerate(entry for node in self._near(prefix) for entry in node.patterns):
                 if tried == _WORTH_A_SIEVE and not is_subtree:
-                    passes = sieve(asked)
-                if id in found or (passes and held.name and not passes(held.name)):
-                    continue
-                if (is_subtree and len(held.prefix) >= len(prefix)) or any(map(held.overlaps, asked)):
+                    covers = sieve(asked)
+                if id not in found and (
+                    (is_subtree and len(held.prefix) >= len(prefix))
+                    or (covers(held.name) if covers and held.name else any(map(held.overlaps, asked)))
+                ):
                     found.add(id)
                     yield self._leases[id]
 
