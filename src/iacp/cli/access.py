@@ -70,7 +70,7 @@ def invite(name: Annotated[str, typer.Argument(help="The person's name.")], work
 
 
 def code() -> None:
-    """Print a one-time code that proves who you are, when ChatGPT or a browser asks for it."""
+    """Print a one-time code to sign in to ChatGPT or a browser."""
     with context.connect() as hub:
         print(hub.tokens.sign_in().secret)
 
@@ -94,7 +94,7 @@ def login(
     url: Annotated[str, typer.Argument(help="The team's hub.")],
     code: Annotated[str, typer.Argument(help="From `iacp invite`.")],
 ) -> None:
-    """Join a team's hub: for this repository or, outside one, as your default."""
+    """Join a team's hub. It is for this repository or, outside one, your default."""
     url, parts = url.rstrip("/"), urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname:
         raise LocalError("The hub's address starts with https:// or http://.")

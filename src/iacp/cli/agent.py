@@ -25,7 +25,7 @@ def agent(
     role: Annotated[str | None, typer.Option(help="A role to take. Default: its name.")] = None,
     addressed_only: Annotated[bool, typer.Option("--addressed-only", help="Leave work that names nobody.")] = False,
 ) -> None:
-    """Run an agent that answers in the team's chat and does its tasks."""
+    """Run an agent that answers in the chat and does tasks."""
     require_extra("pydantic-ai", "pydantic_ai")
     servers = dict(map(_server, mcp or []))
     instructions = "\n\n".join(filter(None, [prompt, _read(prompt_file) if prompt_file else ""]))

@@ -26,8 +26,9 @@ STARTERS = {
 
 
 def build(app: Annotated[str, typer.Argument(help="The app, as MODULE:NAME.")] = "app:app") -> None:
-    """Build each widgets/NAME.tsx to widgets/dist/NAME.html, with types generated from the app's models.
+    """Build an app's widgets.
 
+    Each widgets/NAME.tsx becomes widgets/dist/NAME.html, with types generated from the app's models.
     Run it in the app's folder. It needs Node.
     """
     from iacp.handoff.schemas import widget_schema

@@ -80,7 +80,7 @@ def log(
     target: Annotated[str, typer.Option("--app", help="The app, as MODULE:NAME.")] = "app:app",
     as_json: AsJson = False,
 ) -> None:
-    """List an app's conversations, with how often the model did as directed, and show a timeline."""
+    """Show an app's conversations. Each has a timeline, and how often the model did as directed."""
     from iacp.cli.timeline import print_logs
     from iacp.handoff import journal
 

@@ -78,7 +78,7 @@ def revoke(id: LeaseId, reason: Reason = "") -> None:
 
 @app.command()
 def check(resource: str, fence: int) -> None:
-    """Exit 0 if the lease with this fence still covers the resource, and 1 if not."""
+    """Check a fence. It exits 0 if that lease still covers the resource, and 1 if not."""
     with context.connect() as hub:
         is_valid = hub.leases.check(resource=context.resources([resource])[0], fence=fence).valid
     say("valid" if is_valid else "not valid")

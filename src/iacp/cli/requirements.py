@@ -1,6 +1,7 @@
 """What a command needs before it can begin, each with the error that says how to supply it."""
 
 import os
+import sys
 from importlib.util import find_spec
 
 import typer
@@ -10,7 +11,7 @@ from iacp.local.home import LocalError
 
 def require_extra(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise LocalError(f"This needs IACP's extra `{extra}`: pip install '.[{extra}]' in its folder.")
+        raise LocalError(f"This needs IACP's extra `{extra}`. Install '.[{extra}]' from its folder into {sys.prefix}.")
 
 
 def token_for(url: str, variable: str | None) -> str | None:

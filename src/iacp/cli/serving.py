@@ -75,7 +75,7 @@ def backup(file: Annotated[Path, typer.Argument(help="A new file.")], database: 
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], database: Database = None) -> None:
-    """Put a backup in place of a stopped hub's SQLite file, or into an empty PostgreSQL database."""
+    """Restore a backup. It replaces a stopped hub's SQLite file, or fills an empty PostgreSQL database."""
     from iacp.server import process
 
     aside = process.restore(file, database)

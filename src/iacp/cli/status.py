@@ -16,7 +16,7 @@ def status(
     as_json: AsJson = False,
     line: Annotated[bool, typer.Option("--line", help="One line for a coding client's status bar.")] = False,
 ) -> None:
-    """Show what waits for you, what each agent is doing, and who holds what."""
+    """Show what waits for you, the agents and the leases."""
     if line:
         say(status_line())
         return
