@@ -30,6 +30,16 @@ def test_with_no_policy_the_first_to_come_is_served_and_told_who_came_before(abc
     assert [text.startswith("c@mac:1 is waiting") for text in b.mail()] == [True]
 
 
+@pytest.mark.promise("quiet")
+def test_a_holder_is_not_asked_to_release_what_it_has_released(abc):
+    a, b, _ = abc
+    a.take("x:1")
+    b.take("x:1", queue=True)
+    assert len(a.mail()) == 1
+    give_up(a)
+    assert a.mail() == []
+
+
 @pytest.mark.promise("fair")
 @pytest.mark.parametrize("how", ["leaves", "gives up", "falls silent", "never takes it up"])
 def test_a_waiter_that_has_gone_is_skipped(team, abc, how):

@@ -255,7 +255,9 @@ class Want(Record):
 
 
 class LeaseEntry(Lease, Entry):
-    """`place` is an edit lease's checkout, as `host:root`. `notice` is the mail that announced its grant.
+    """`place` is an edit lease's checkout, as `host:root`.
+
+    `notice` is the mail that announced its grant, and `reminder` the mail that asked for its release.
 
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
     come before `lasts_until`, which is where its TTL would end. `contended` is the resource that it
@@ -278,6 +280,7 @@ class LeaseEntry(Lease, Entry):
     hold_left: float | None = None
     pressed_at: datetime | None = None
     knows_of_waiters: bool = False
+    reminder: int | None = None
 
     @property
     def entry_key(self) -> int:

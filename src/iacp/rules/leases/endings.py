@@ -16,7 +16,8 @@ def end(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") ->
         world.spans.append(spans.of_lease(lease, world.now, "preempted" if is_preempted else status))
     ended = lease.but(status=status, note=note, expires_at=min(lease.expires_at, world.now), expires_in=0.0)
     world.announce(f"lease.{status}", ended)
-    delivery.retire(world, lease.notice)
+    for notice in filter(None, (lease.notice, lease.reminder)):
+        delivery.retire(world, notice)
     _tell_the_denied(world, ended)
     return ended
 

@@ -108,10 +108,10 @@ def _press(world: World) -> None:
         if lease.pressed_at is None:
             lease = _retime(world, lease, lease.but(pressed_at=world.now))
         if lease.taken_up and not lease.knows_of_waiters and waiter.holder != lease.holder:
-            world.put(lease.but(knows_of_waiters=True))
             what = wording.resources(world, lease.resources, lease.holder)
             text = f"{waiter.holder} is waiting for {what}{wording.reason(waiter.reason)}, which you hold."
-            delivery.notify(world, lease.holder, f"{text} Release lease {lease.id} as soon as you are done with it.")
+            text += f" Release lease {lease.id} as soon as you are done with it."
+            world.put(lease.but(knows_of_waiters=True, reminder=delivery.notify(world, lease.holder, text)))
 
 
 def _retime(world: World, old: LeaseEntry, new: LeaseEntry) -> LeaseEntry:

@@ -56,7 +56,7 @@ def notify(world: World, owner: str, text: str, *, routine: bool = True, **trait
 
 
 def retire(world: World, notice: int | None) -> None:
-    """The work that a notice handed out has been taken up or is gone, so it must hold and wake nobody."""
+    """What a notice asked for has been done or is gone, so it must not be shown, hold or wake anybody."""
     for item in world.state.items_about[notice]:
         close(world, item)
 
