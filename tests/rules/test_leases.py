@@ -182,6 +182,20 @@ def test_across_checkouts_an_edit_goes_ahead_and_both_are_warned_once(team):
     assert b.id in notice
 
 
+@pytest.mark.promise("kept")
+def test_a_session_that_ends_keeps_its_mail_but_not_the_notices_about_its_edits(team):
+    a, b, c = team.coder("a"), team.coder("b", root="/work/tree"), team.coder("c")
+    a.edit("a.py")
+    b.edit("a.py")
+    c.edit("c.py")
+    a.edit("c.py")
+    c.moment("stop")
+    b.say("Prices are in cents now.", to=[a.id])
+    assert len(a.mail()) == 3
+    a.moment("end")
+    assert a.mail() == ["Prices are in cents now."]
+
+
 def test_the_same_folder_on_another_machine_is_another_checkout(team):
     team.coder("a@mac:1").edit("a.py")
     assert team.coder("a@ci:1").edit("a.py").proceed

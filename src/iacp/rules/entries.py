@@ -175,6 +175,7 @@ class ItemEntry(Delivery, Entry):
     """It repeats what the gate needs from its message, so that an empty gate reads nothing stored.
 
     `on_behalf_of` is the person behind the work that it hands out; nobody, if its owner asked for it.
+    A notice `is_fleeting` if it is of use only to the session at work, and so ends when its owner leaves.
     """
 
     table = "item"
@@ -188,6 +189,7 @@ class ItemEntry(Delivery, Entry):
     is_awaited: bool = False
     holds_left: int = 3
     is_reported: bool = False
+    is_fleeting: bool = False
     on_behalf_of: str | None = None
     wakes_left: int = 3
 

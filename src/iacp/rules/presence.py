@@ -20,7 +20,8 @@ from iacp.rules.world import Caller, World
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
 HEARD_WITHIN = timedelta(seconds=15)
 MOST_ORPHANS = 100
-MOST_HANDED_OVER = 1_000
+# Of one inbox, so that no command stalls the hub.
+MOST_AT_ONCE = 1_000
 
 
 def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
@@ -69,6 +70,8 @@ def leave(world: World, caller: Caller, command: Leave) -> Done:
     # Also for one that had fallen silent, and so was offline already.
     for id in [lease.id for lease in world.state.leases_of[caller.id]]:
         lifecycle.finish(world, world.state.leases[id], "released", "its holder left")
+    for item in [each for each in world.state.inbox_of[caller.id] if each.is_fleeting][:MOST_AT_ONCE]:
+        delivery.close(world, item)
     if agent:
         _orphan_requests(world, agent)
     return Done()
@@ -88,7 +91,7 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
         lifecycle.finish(world, world.state.leases[id], "released", "its holder's context was cleared")
     role = roles.still_of(world, old)
     arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
-    for item in world.state.inbox_of[old.id][-MOST_HANDED_OVER:]:
+    for item in world.state.inbox_of[old.id][-MOST_AT_ONCE:]:
         delivery.hand_over(world, item, caller.id)
     touches.hand_over(world, old.id, caller.id)
 

@@ -50,7 +50,7 @@ def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
             mine = world.put(mine.but(warned=[*mine.warned, theirs.agent]))
             world.put(theirs.but(warned=[*theirs.warned, mine.agent]))
             lines.append(_merge_warning(world, mine, theirs.agent))
-            delivery.notify(world, theirs.agent, _merge_warning(world, theirs, mine.agent))
+            delivery.notify(world, theirs.agent, _merge_warning(world, theirs, mine.agent), is_fleeting=True)
     return lines
 
 

@@ -71,7 +71,7 @@ def _guard(world: World, caller: Caller, agent: AgentEntry, command: Report) -> 
     if is_allowed and command.mute:
         # The warning would be lost now, so it goes as mail, which comes after the tool.
         for line in lines:
-            delivery.notify(world, agent.id, line)
+            delivery.notify(world, agent.id, line, is_fleeting=True)
         return Guidance()
     text = " ".join(["[IACP]", *lines]) if lines else ""
     if '"' in text:

@@ -47,4 +47,4 @@ def _tell_the_denied(world: World, ended: LeaseEntry) -> None:
             freed.setdefault(want.agent, []).append(want.resource)
     for agent, files in freed.items():
         text = f"{wording.resources(world, files, agent)} is free again: {ended.holder} no longer holds it."
-        delivery.notify(world, agent, f"{text} Read it again before you edit it.")
+        delivery.notify(world, agent, f"{text} Read it again before you edit it.", is_fleeting=True)

@@ -29,7 +29,7 @@ def hand_over(world: World, item: ItemEntry, owner: str) -> None:
     close(world, item)
     if not any(each.owner == owner for each in world.state.items_about[item.message_id]):
         message = world.message(item.message_id)
-        kept = ("role", "offer", "routine", "muted", "is_awaited", "on_behalf_of")
+        kept = ("role", "offer", "routine", "muted", "is_awaited", "is_fleeting", "on_behalf_of")
         deliver(world, message, owner, **{trait: getattr(item, trait) for trait in kept})
 
 
