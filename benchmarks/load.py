@@ -29,7 +29,8 @@ class Connection(asyncio.Protocol):
         head, is_whole, body = self._received.partition(b"\r\n\r\n")
         if is_whole and len(body) >= int(head.lower().partition(b"content-length:")[2].partition(b"\r")[0]):
             self._received = b""
-            self._answer.set_result((head[9:12], body))
+            if not self._answer.cancelled():
+                self._answer.set_result((head[9:12], body))
 
     def send(self, path, body, key=None):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()
