@@ -33,6 +33,11 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("backend", only.args if only else ["sqlite", "postgres"])
 
 
+def pytest_collection_modifyitems(items):
+    """A test that asks for more time goes first, so that the other workers are not left waiting for it."""
+    items.sort(key=lambda item: item.get_closest_marker("timeout") is None)
+
+
 @pytest.fixture
 def backend():
     return "sqlite"

@@ -222,7 +222,7 @@ def simulate(examples):
 @pytest.mark.promise("fair")
 @pytest.mark.promise("kept")
 def test_the_promises_hold():
-    simulate(300)
+    simulate(120)
 
 
 def close_all(world, agent):

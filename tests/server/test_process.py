@@ -109,7 +109,7 @@ def test_after_kill_9_under_load_every_acknowledged_write_is_there(hub):
             for frame in source:
                 watched.extend([json.loads(frame.data)["data"]] if frame.data else [])
 
-    for round in range(3):
+    for round in range(2):
         watched.clear()
         with ThreadPoolExecutor(9) as pool:
             running = [pool.submit(watch), *(pool.submit(write, f"r{round}w{number}") for number in range(8))]

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 import pytest
 from playwright.sync_api import expect
 
-from iacp.handoff.testing import FAULTS
+from iacp.handoff.host.faults import FAULTS, ON_BY_DEFAULT
 from tests.support.machine import eventually
 
 # What a widget does is the same on either database, and test_tools.py runs on both.
@@ -46,8 +46,9 @@ def open_app(open_host, workspace):
 
 
 @pytest.mark.promise("inert")
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", [each for each in FAULTS if each not in ON_BY_DEFAULT])
 def test_one_button_each_settles_a_question_a_conflict_and_a_task(workspace, open_app, fault):
+    """The switches that are on by default are in every run."""
     asking = meanwhile(lambda: workspace.agent("asker").ask(HOSTILE, options=["Ship", "Wait"]))
     assert eventually(lambda: blocked(workspace, "asker")) == HOSTILE
     held, waiting = contend(workspace)

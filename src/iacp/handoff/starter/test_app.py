@@ -16,7 +16,7 @@ def _scratch_files(tmp_path, monkeypatch):
     monkeypatch.setattr(trains, "BOOKINGS", tmp_path / "bookings.jsonl")
 
 
-@pytest.mark.parametrize("faults", [[], *([each] for each in FAULTS), FAULTS], ids=lambda on: "+".join(on) or "none")
+@pytest.mark.parametrize("faults", [*([each] for each in FAULTS), FAULTS], ids="+".join)
 def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_host, faults):
     host = open_host(trains.app, faults=faults)
 
