@@ -48,7 +48,7 @@ def compare(kind: type[CodingClient], hcom: Path) -> bool:
     with ExitStack() as stack:
         plain, ours, theirs = (stack.enter_context(Machine()) for _ in range(3))
         hub = ours.serve()
-        hub.open_every_door()
+        hub.load_every_endpoint()
         sessions = {"bare": kind(plain, plain.repository()), "IACP": sessions_of(ours, kind)[1][0]}
         for session in sessions.values():
             session.start()

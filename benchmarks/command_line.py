@@ -22,7 +22,7 @@ LIBRARIES = "import rich.table, rich.console, typer; from pydantic import BaseMo
 def main() -> int:
     with Machine() as machine:
         hub = machine.serve()
-        hub.open_every_door()
+        hub.load_every_endpoint()
         for number in range(AGENTS):
             agent = hub.agent(f"agent{number}")
             agent.leases.acquire(resources=[f"deploy:{number}"], ttl=3600)

@@ -25,7 +25,7 @@ def main() -> int:
         hub = machine.serve()
         session = HookedSession(machine, machine.enabled_repository())
         briefing = context(session.fire("SessionStart")).encode()
-        hub.open_every_door()
+        hub.load_every_endpoint()
 
         def hook(event: str, **fields: object) -> tuple[list[str], str]:
             return session.command(), session.payload(event, **fields)

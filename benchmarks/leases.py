@@ -102,7 +102,7 @@ def main():
     with Machine() as first, Postgres() as postgres, Machine(database=postgres.new_database()) as second:
         etcd, hubs = start_etcd(first), (first.serve(), second.serve())
         for hub in hubs:
-            hub.open_every_door()
+            hub.load_every_endpoint()
         uvloop.run(against_etcd(etcd, *hubs))
         uvloop.run(post_to_recipient(hubs[0]))
 

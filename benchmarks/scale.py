@@ -17,7 +17,7 @@ import uvloop
 from benchmarks.load import Connection, interleaved, quantile, timed
 from iacp.protocol import limits
 from iacp.protocol.records import Message
-from iacp.store.store import open_store
+from iacp.store.addresses import open_store
 from tests.support.machine import Machine
 
 REPO = "github.com/acme/shop"
@@ -151,7 +151,7 @@ async def memory(hub):
 
 def main():
     with Machine() as machine:
-        (hub := machine.serve()).open_every_door()
+        (hub := machine.serve()).load_every_endpoint()
         uvloop.run(memory(hub))
     with Machine() as small, Machine() as large:
         hubs = {}
@@ -160,7 +160,7 @@ def main():
             hubs[name] = machine.serve()
             uvloop.run(fill_the_present(hubs[name], 1_000 // share))
         for hub in hubs.values():
-            hub.open_every_door()
+            hub.load_every_endpoint()
         print("Everyday calls")
         uvloop.run(everyday_calls(hubs))
         print("Delay to others")

@@ -64,5 +64,5 @@ async def soak(hub, minutes):
 
 if __name__ == "__main__":
     with Machine() as machine:
-        (hub := machine.serve()).open_every_door()
+        (hub := machine.serve()).load_every_endpoint()
         uvloop.run(soak(hub, float(sys.argv[1]) if sys.argv[1:] else 20))

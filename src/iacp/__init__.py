@@ -3,4 +3,4 @@
 The hook imports this package on every tool call, so nothing is imported here.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -17,9 +17,9 @@ def main() -> None:
 
             server.main()
         case _:
-            from iacp.cli import app
+            from iacp.cli import main as command_line
 
-            app.main()
+            command_line.main()
 
 
 if __name__ == "__main__":

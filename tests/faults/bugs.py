@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from iacp.hub import dispatch, jobs
+from iacp.hub import handlers, jobs
 from iacp.hub.hub import Hub
 from iacp.local import home
 from iacp.protocol.commands import Confirm
@@ -50,7 +50,7 @@ def give_grace_for_ever():
 
 
 def consume_mail_by_listing_it():
-    handler = dispatch.HANDLERS["inbox.list"]
+    handler = handlers.HANDLERS["inbox.list"]
 
     def list_and_confirm(world, caller, command):
         inbox = handler.rule(world, caller, command)
@@ -58,7 +58,7 @@ def consume_mail_by_listing_it():
             receipts.confirm(world, caller, Confirm(receipt=inbox.receipt))
         return inbox
 
-    dispatch.HANDLERS["inbox.list"] = replace(handler, rule=list_and_confirm)
+    handlers.HANDLERS["inbox.list"] = replace(handler, rule=list_and_confirm)
 
 
 BUGS = {

@@ -8,7 +8,7 @@ import pytest
 from iacp.hub import jobs
 from iacp.hub.retention import Sweep
 from iacp.protocol import operations as ops
-from iacp.store.store import open_store
+from iacp.store.addresses import open_store
 from tests.support.team import Member, holders, refused
 
 pytestmark = pytest.mark.only_on("postgres")

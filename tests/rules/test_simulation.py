@@ -16,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from iacp.protocol import operations as ops
 from iacp.rules import presence
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, lifecycle, line
+from iacp.rules.leases import conflicts, lifecycle
 from iacp.rules.mail import delivery
 from iacp.sdk import Refusal
 from tests.support.team import Team
@@ -241,7 +241,7 @@ PLANTED = {
     "leases never fall due": ("bounded", LeaseEntry, "due_at", None),
     "newcomers pass the line": ("fair", conflicts, "ahead", lambda *_: iter(())),
     "cycles go unnoticed": ("fair", conflicts, "cycle", lambda *_: []),
-    "nobody is served": ("fair", line, "serve", lambda *_: None),
+    "nobody is served": ("fair", queue, "serve", lambda *_: None),
     "leaving empties the inbox": ("kept", presence, "_orphan_requests", close_all),
 }
 

@@ -67,7 +67,7 @@ def test_a_state_file_that_is_newer_or_damaged_is_refused_and_left_alone(tmp_pat
 
 
 def test_the_manifest_needs_no_extra_and_the_bridge_says_that_it_does(machine):
-    without = "import sys; sys.modules['slack_sdk'] = None; from iacp.cli.app import main; main()"
+    without = "import sys; sys.modules['slack_sdk'] = None; from iacp.cli.main import main; main()"
     manifest = json.loads(machine.run(sys.executable, "-c", without, "slack", "manifest").stdout)
     assert manifest["settings"]["socket_mode_enabled"]
     assert "needs IACP's extra `slack`" in machine.run(sys.executable, "-c", without, "slack", check=False).stderr

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iacp.protocol import limits
+from iacp.slack.markdown import to_markdown, words_of
 from iacp.slack.mrkdwn import FENCE, from_markdown, split
-from iacp.slack.wording import to_markdown, words_of
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ import pytest
 
 from iacp.sdk import Client
 from iacp.store import sqlite
-from iacp.store.copying import copy
-from iacp.store.store import open_store
+from iacp.store.addresses import open_store
+from iacp.store.transfer import copy
 from tests.support.machine import Machine
 from tests.support.postgres import Postgres
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from iacp.store import postgres, sqlite
+from iacp.store.addresses import open_store
 from iacp.store.database import TABLES, StoreError
 from iacp.store.sqlite import SqliteStore as Store
-from iacp.store.store import open_store
 
 
 def execute(path, sql):

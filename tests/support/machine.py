@@ -189,10 +189,10 @@ class RunningHub(Workspace):
         admin = self.secret("dana", "admin", workspace=name)
         return Workspace(self.url, admin, self.secret("tests", "agent", identity="*@mac", workspace=name))
 
-    def open_every_door(self):
+    def load_every_endpoint(self):
         """They load behind the open API, which must not be timed."""
         for path in ("/mcp", "/app/mcp"):
-            self.http.post(path, headers=self.headers("doors"))
+            self.http.post(path, headers=self.headers("loader"))
 
     def crash_and_restart(self):
         self.process.kill()

@@ -13,7 +13,7 @@ from iacp.protocol.records import Checkout
 from iacp.rules.world import Later
 from iacp.sdk import Refusal
 from iacp.sdk.namespaces import Operations
-from iacp.store.store import open_store
+from iacp.store.addresses import open_store
 
 REPO = "github.com/acme/shop"
 

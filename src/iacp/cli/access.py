@@ -10,7 +10,7 @@ from iacp.cli import context, serving
 from iacp.cli.durations import duration_option
 from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
 from iacp.coding.setup import repositories
-from iacp.local import checkouts, home, sessions, starting
+from iacp.local import autostart, checkouts, home, sessions
 from iacp.local.home import LocalError
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record, Token, TokenRole
@@ -119,8 +119,8 @@ def _administer(call: ops.Call[A]) -> A:
     """Through the hub, or straight in the data folder when the local hub is not running."""
     with context.connect() as hub:
         is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
-        is_owner = not (hub.agent or sessions.enclosing() or os.environ.get("IACP_TOKEN"))
-        if is_local and is_owner and not starting.running_pid():
+        is_operator = not (hub.agent or sessions.enclosing() or os.environ.get("IACP_TOKEN"))
+        if is_local and is_operator and not autostart.running_pid():
             return serving.call_stopped_hub(call)
         return hub.call(call)
 

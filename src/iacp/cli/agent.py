@@ -8,7 +8,7 @@ import typer
 from iacp.cli.output import show_log
 from iacp.cli.requirements import require_extra, token_for
 from iacp.local import tracing
-from iacp.sdk.resident.serving import ResidentOptions, serve
+from iacp.sdk.resident.runner import ResidentOptions, serve
 
 
 def agent(

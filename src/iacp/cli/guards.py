@@ -20,8 +20,8 @@ from iacp.protocol.answers import Acquired
 from iacp.protocol.records import Checkout
 from iacp.sdk import Client, IacpError
 from iacp.sdk.holding import Holding, obstacle
-from iacp.sdk.keeping import HeldLease
 from iacp.sdk.link import BlockingLink, finish
+from iacp.sdk.renewal import HeldLease
 
 NO_LEASE = os.EX_TEMPFAIL
 CANNOT_RUN = 127

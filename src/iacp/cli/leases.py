@@ -10,7 +10,7 @@ from iacp.cli.durations import duration_option
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired
-from iacp.protocol.quoting import duration
+from iacp.protocol.durations import duration
 from iacp.protocol.records import Lease, Mode
 from iacp.sdk import Client
 

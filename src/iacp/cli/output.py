@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from pydantic_core import to_jsonable_python
 
-from iacp.protocol.quoting import duration
+from iacp.protocol.durations import duration
 from iacp.protocol.records import Message
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -7,7 +7,7 @@ import typer
 
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, print_json, print_table, say
-from iacp.protocol.quoting import duration
+from iacp.protocol.durations import duration
 
 app = typer.Typer(help="Look into the hub's policy, iacp.toml.", no_args_is_help=True, rich_markup_mode=None)
 

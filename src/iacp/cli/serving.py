@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import typer
 
 from iacp.cli.output import say
-from iacp.local import home, starting
+from iacp.local import autostart, home
 from iacp.local.home import LocalError
 from iacp.protocol.operations import Call
 from iacp.protocol.origins import is_safe_for_sign_in
@@ -58,32 +58,32 @@ def _origin(url: str) -> str:
 
 def stop() -> None:
     """Stop the local hub. The next hook in an enabled repository starts it again."""
-    was_running = starting.running_pid()
-    if not starting.stop(STOP_PATIENCE):
+    was_running = autostart.running_pid()
+    if not autostart.stop(STOP_PATIENCE):
         raise LocalError(f"The hub has not stopped after {STOP_PATIENCE} s.")
     say("The hub has stopped." if was_running else "No hub is running.")
 
 
 def backup(file: Annotated[Path, typer.Argument(help="A new file.")], database: Database = None) -> None:
     """Copy the hub's database as it is at one instant. The hub can go on serving."""
-    from iacp.server import process
+    from iacp.server import data_folder
 
     if file.exists() or not file.parent.is_dir():
         raise LocalError(f"{file} exists already." if file.exists() else f"There is no folder {file.parent}.")
-    process.back_up(file, database)
+    data_folder.back_up(file, database)
     say(f"Wrote {file}.")
 
 
 def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], database: Database = None) -> None:
     """Restore a backup. It replaces a stopped hub's SQLite file, or fills an empty PostgreSQL database."""
-    from iacp.server import process
+    from iacp.server import data_folder
 
-    aside = process.restore(file, database)
+    aside = data_folder.restore(file, database)
     say("Restored. Every lease has ended, and tokens are as they were at the backup.")
     say(f"The database that was there is now {aside}." if aside else "Start the hub on that database.")
 
 
 def call_stopped_hub(call: Call[A]) -> A:
-    from iacp.server import process
+    from iacp.server import data_folder
 
-    return process.call_as_owner(call)
+    return data_folder.call_as_operator(call)

@@ -67,9 +67,9 @@ def _begin(dialect: "Dialect", session: Session, happening: "Happening") -> "Jso
     """What is looked after once a turn and not at each tool call. Returns what to add to the report."""
     address = session.hub.locate()
     if address.is_local and address.version not in (None, __version__):
-        from iacp.local import starting
+        from iacp.local import autostart
 
-        starting.replace_if_older()
+        autostart.replace_if_older()
     pid = dialect.client_pid()
     before = sessions.link(pid, session.name, session.id) if pid else None
     is_successor = happening.is_cleared and before

@@ -35,9 +35,9 @@ class Connection:
             except NotListening:
                 if not (may_start and address.is_local) or time.monotonic() + 2 * _POLL > deadline:
                     raise
-            from iacp.local import starting
+            from iacp.local import autostart
 
-            starting.start()
+            autostart.start()
             time.sleep(_POLL)
 
 

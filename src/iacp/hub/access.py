@@ -58,7 +58,7 @@ class Access:
     async def sign_out(self, token: TokenEntry) -> None:
         await self._workspaces.open(token.workspace).submit(Job(HUB, lambda world, _: tokens.end(world, token)))
 
-    async def enrol_owner(self, person: str, host: str) -> tuple[str, str]:
+    async def enrol_operator(self, person: str, host: str) -> tuple[str, str]:
         """New secrets for whoever runs the hub, and for the agents on their machine."""
         job = Job(HUB, lambda world, _: tokens.issue_pair(world, person, host, role="admin", is_owner=True))
         return cast(tuple[str, str], await self._workspaces.open(DEFAULT_WORKSPACE).submit(job))

@@ -11,12 +11,12 @@ from iacp.hub.engine import Engine
 from iacp.hub.jobs import Job
 from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import HUB
-from iacp.rules import restoring
+from iacp.rules.restore import start_afresh
 from iacp.rules.world import World
-from iacp.store.copying import copy
+from iacp.store.addresses import is_postgres, open_store
 from iacp.store.database import StoreError
-from iacp.store.store import is_postgres, open_store
 from iacp.store.transaction import Transaction
+from iacp.store.transfer import copy
 
 
 def back_up(database: str, file: Path) -> None:
@@ -52,7 +52,7 @@ def restore(file: Path, database: str) -> Path | None:
 def _start_afresh(world: World, store: Transaction) -> None:
     store.flush()
     store.change("DELETE FROM events WHERE workspace = :workspace")
-    restoring.start_afresh(world)
+    start_afresh(world)
 
 
 def _set_aside(path: Path) -> Path:

@@ -18,7 +18,7 @@ from iacp.protocol.records import Message
 from iacp.rules import timers
 from iacp.rules.entries import Entry
 from iacp.rules.policy import Policy
-from iacp.rules.settling import settle
+from iacp.rules.settlement import settle
 from iacp.rules.state import State
 from iacp.rules.world import World
 from iacp.store.database import StoreError, StoreLost

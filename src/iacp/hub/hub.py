@@ -1,4 +1,4 @@
-"""The hub as its doors see it: run this call, follow the events, say how it is."""
+"""The hub as its endpoints see it: run this call, follow the events, say how it is."""
 
 import asyncio
 import json
@@ -6,7 +6,7 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from typing import Any, TypeVar, cast
 
-from iacp.hub import jobs, metrics, waiting, watchers
+from iacp.hub import jobs, long_polls, metrics, watchers
 from iacp.hub.access import Access
 from iacp.hub.config import ConfigFile
 from iacp.hub.engine import store_failed
@@ -42,7 +42,7 @@ class Hub:
         self._is_closing = False
 
     async def values(self, use: Callable[[Values], T]) -> T:
-        """What doors keep beside the workspaces, such as conversations. Each use is committed by itself."""
+        """What endpoints keep beside the workspaces, such as conversations. Each use is committed by itself."""
         return await self._workspaces.writing(lambda: self._store.with_values(use))
 
     async def call(self, caller: Caller, call: Call[A], key: str | None = None) -> A:
@@ -58,7 +58,7 @@ class Hub:
         return answer
 
     async def metrics(self, caller: Caller) -> bytes:
-        """Of the caller's workspace, or of every one for the hub's owner."""
+        """Of the caller's workspace, or of every one for the hub's operator."""
         if caller.token.role not in READERS - AGENTS:
             raise Refusal("forbidden", "An agent's token cannot read the metrics.", "Use a viewer's token.")
         theirs = [
@@ -70,7 +70,7 @@ class Hub:
 
     async def _answer(self, workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[A]) -> A:
         if call.waits:
-            return cast(A, await waiting.until_answered(workspace, job, caller, call))
+            return cast(A, await long_polls.until_answered(workspace, job, caller, call))
         answer = await workspace.submit(job)
         return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
 
@@ -126,7 +126,7 @@ class Hub:
         name = (call.command.workspace if isinstance(call.command, Administer) else None) or own
         if name != own:
             if not caller.token.is_owner:
-                raise Refusal("forbidden", f"This token belongs to the workspace {own}.", "Ask the hub's owner.")
+                raise Refusal("forbidden", f"This token belongs to the workspace {own}.", "Ask the hub's operator.")
             # The other workspace's queue cannot tell whether this token still holds.
             await self._workspaces.open(own).submit(jobs.for_rule(caller, lambda world: None))
             await self._workspaces.catch_up(name)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from typing import Any
 
 from iacp.hub import tokens
-from iacp.hub.dispatch import HANDLERS
+from iacp.hub.handlers import HANDLERS
 from iacp.protocol.commands import FinishTask, Post
 from iacp.protocol.errors import Refusal
 from iacp.protocol.operations import Call, Operation, receipts_confirm
 from iacp.protocol.records import Record
-from iacp.rules import bridging, presence
+from iacp.rules import bridges, presence
 from iacp.rules.world import Caller, Later, World
 from iacp.store.transaction import Transaction
 
@@ -90,7 +90,7 @@ def _admit(world: World, caller: Caller, arrives: bool) -> None:
     if caller.is_agent and arrives:
         presence.arrive(world, caller)
     elif caller.via:
-        bridging.admit(world, caller)
+        bridges.admit(world, caller)
 
 
 def _fingerprint(call: Call[Any]) -> str:

@@ -14,7 +14,7 @@ from iacp.protocol.commands import CreateToken, Invite, ListTokens, Redeem, Revo
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import parse_agent, parse_member
 from iacp.rules.entries import PersonEntry, TokenEntry
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 INVITATION_LASTS = timedelta(days=1)
@@ -146,7 +146,7 @@ def revoke(world: World, caller: Caller, command: RevokeToken) -> OneToken:
     if token is None:
         raise not_found(f"token {command.id} in force", "Use an id that `iacp token list` shows.")
     if token.is_owner and not caller.token.is_owner:
-        raise Refusal("forbidden", "That is the token of the hub's owner.", "Only they can revoke it.")
+        raise Refusal("forbidden", "That is the token of the hub's operator.", "Only they can revoke it.")
     return OneToken(token=end(world, token))
 
 

@@ -349,7 +349,7 @@ class ListNotes(Listing):
 
 
 class Administer(Command):
-    """Only the hub's owner may name a workspace other than their own."""
+    """Only the hub's operator may name a workspace other than their own."""
 
     workspace: Name | None = None
 

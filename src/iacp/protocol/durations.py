@@ -1,6 +1,7 @@
-"""Lengths of time as people type them."""
+"""Lengths of time as people type and read them."""
 
 import re
+from datetime import timedelta
 
 _SPELLINGS = {
     1: "s sec secs second seconds",
@@ -22,3 +23,12 @@ def parse_duration(value: object) -> float:
     if not parts or _PART.sub("", text) or any(unit not in _UNITS for _, unit in parts):
         raise ValueError(f"{text!r} is not a duration such as 90, 90s, 10m or 2h")
     return sum(float(number) * _UNITS[unit] for number, unit in parts)
+
+
+def duration(span: timedelta) -> str:
+    """In one unit, from two of it upwards: `90 s`, then `2 min`. The console's `age` is tested against this."""
+    seconds = max(0, int(span.total_seconds() + 0.5))
+    for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{(seconds + size // 2) // size} {unit}"
+    return f"{seconds} s"

@@ -32,3 +32,11 @@ SMALLEST_BUDGET = 256
 DEFAULT_PAGE = 100
 LONGEST_PAGE = 1_000
 PAGE_BYTES = 1024 * 1024
+
+
+def fitted(text: str, size: int, mark: str = "") -> str:
+    """Text that is too long is cut, and ends in `mark`. A lone surrogate, which UTF-8 cannot carry, becomes `?`."""
+    encoded = text.encode(errors="replace")
+    if len(encoded) <= size:
+        return encoded.decode()
+    return encoded[: size - len(mark.encode())].decode(errors="ignore") + mark

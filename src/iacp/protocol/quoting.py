@@ -2,7 +2,6 @@
 
 import json
 import re
-from datetime import timedelta
 
 # What JSON leaves alone, yet could end a line, steer a terminal, hide text or open a prompt's own tag.
 _ACTIVE = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|<(?=[A-Za-z/!?|]| */)")
@@ -25,14 +24,6 @@ def quote_within(text: str, size: int) -> tuple[str, bool]:
 def label(name: str) -> str:
     """A path, branch or resource: bare where it cannot be taken for a sentence."""
     return name if _PLAIN.fullmatch(name) else quote(name)
-
-
-def duration(span: timedelta) -> str:
-    seconds = max(0, round(span.total_seconds()))
-    for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{round(seconds / size)} {unit}"
-    return f"{seconds} s"
 
 
 def _escape(found: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.quoting import quote
 from iacp.rules.entries import NoteEntry
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 
@@ -20,7 +20,7 @@ def set_note(world: World, caller: Caller, command: SetNote) -> OneNote:
         if old is None:
             raise not_found(f"note {quote(key)} to clear", "Use a key that notes.list gives.")
         return OneNote(note=_clear(world, old, caller.id) if old.value else old)
-    if not (old and old.value) and len(_standing(world)) >= limits.NOTES:
+    if not (old and old.value) and len(_in_force(world)) >= limits.NOTES:
         raise Refusal("over_limit", f"A workspace has at most {limits.NOTES:,} notes.", "Clear some.")
     expires_at = world.now + timedelta(seconds=command.ttl) if command.ttl else None
     if old and old.value == value:
@@ -32,7 +32,7 @@ def set_note(world: World, caller: Caller, command: SetNote) -> OneNote:
 
 
 def list_notes(world: World, caller: Caller, command: ListNotes) -> Notes:
-    notes, cursor = page(_standing(world), command)
+    notes, cursor = page(_in_force(world), command)
     return Notes(notes=list(notes), next=cursor, seq=world.seq)
 
 
@@ -43,7 +43,7 @@ def fall_due(world: World, note: NoteEntry) -> None:
         world.put(note.but(is_forgotten=True))
 
 
-def _standing(world: World) -> list[NoteEntry]:
+def _in_force(world: World) -> list[NoteEntry]:
     return [note for note in world.state.notes.all() if note.value]
 
 

@@ -33,7 +33,7 @@ Glob = Annotated[str, AfterValidator(str.lower)]
 Duration = Annotated[float, BeforeValidator(parse_duration), Field(ge=1, le=365 * 86_400)]
 
 
-class Standing(NamedTuple):
+class Requester(NamedTuple):
     """Who asks. `token` is the name of their token."""
 
     workspace: str
@@ -70,7 +70,7 @@ class Rule(BaseModel):
             raise ValueError("`priority` for an `agent` also needs `token`, because an agent chooses its own name")
         return self
 
-    def is_for(self, who: Standing) -> bool:
+    def is_for(self, who: Requester) -> bool:
         forms = who.identity, who.identity.partition(":")[0], who.identity.partition("@")[0]
         return (
             fnmatchcase(who.workspace, self.workspace or "*")
@@ -87,7 +87,7 @@ class Policy(BaseModel):
     rules: list[Rule] = []
     problem: str | None = None
 
-    def terms(self, who: Standing, resources: list[str], edited: bool = False) -> Terms:
+    def terms(self, who: Requester, resources: list[str], edited: bool = False) -> Terms:
         """The strictest of what the resources would get one by one."""
         if not self.rules:
             return Terms()
@@ -95,7 +95,7 @@ class Policy(BaseModel):
         values: dict[str, Any] = {name: min((one[name] for one in each), key=_leniency).value for name in _DEFAULTS}
         return Terms(**values)
 
-    def settings(self, who: Standing, resource: str, edited: bool = False) -> dict[str, Setting]:
+    def settings(self, who: Requester, resource: str, edited: bool = False) -> dict[str, Setting]:
         asked, as_one_name = pattern_of(resource, edited), pattern_of(resource.removesuffix("/"), edited=True)
         found: dict[str, list[Setting]] = {name: [] for name in _DEFAULTS}
         unsettled = set(_DEFAULTS)

@@ -8,13 +8,12 @@ from iacp.protocol.commands import Join, Leave, ListAgents, SetState
 from iacp.protocol.fields import GENERAL
 from iacp.protocol.identity import short_forms
 from iacp.protocol.records import Activity
-from iacp.rules import roles, touches
+from iacp.rules import authorship, roles, spans
 from iacp.rules.chat import requests
 from iacp.rules.entries import AgentEntry
-from iacp.rules.insights import spans
-from iacp.rules.leases import edits, lifecycle, line
+from iacp.rules.leases import edits, lifecycle, queue
 from iacp.rules.mail import delivery
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
@@ -93,7 +92,7 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
     arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
     for item in world.state.inbox_of[old.id][-MOST_AT_ONCE:]:
         delivery.hand_over(world, item, caller.id)
-    touches.hand_over(world, old.id, caller.id)
+    authorship.hand_over(world, old.id, caller.id)
 
 
 def fall_silent(world: World, agent: AgentEntry) -> None:
@@ -102,7 +101,7 @@ def fall_silent(world: World, agent: AgentEntry) -> None:
     edits.release_all(world, agent.id)
     for lease in world.state.leases_of[agent.id]:
         if lease.status == "queued":
-            line.drop(world, world.state.leases[lease.id], "you went offline")
+            queue.drop(world, world.state.leases[lease.id], "you went offline")
     _orphan_requests(world, agent)
 
 

@@ -6,9 +6,9 @@ from typing import Any
 from iacp.protocol.identity import short_forms
 from iacp.protocol.resources import fold
 from iacp.rules import entries
-from iacp.rules.leases.trie import LeaseTrie
 from iacp.rules.policy import Policy
 from iacp.rules.tables import Deadlines, Memo, Table
+from iacp.rules.trie import LeaseTrie
 
 
 class State:

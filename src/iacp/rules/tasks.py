@@ -5,11 +5,11 @@ from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
 from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
-from iacp.rules.chat.posting import home_channel
+from iacp.rules.chat.posts import home_channel
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
 from iacp.rules.leases import endings, grants
 from iacp.rules.mail import delivery, receipts
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 OPEN = ("waiting", "ready", "claimed")

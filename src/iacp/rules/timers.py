@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from iacp.rules import entries, notes, presence, tasks, touches
+from iacp.rules import authorship, entries, notes, presence, tasks
 from iacp.rules.chat import exchanges
 from iacp.rules.leases import lifecycle
-from iacp.rules.settling import settle
+from iacp.rules.settlement import settle
 from iacp.rules.world import World
 
 
@@ -21,7 +21,7 @@ _WHEN_DUE: dict[type[entries.Entry], Callable[[World, Any], None]] = {
     entries.LeaseEntry: lifecycle.fall_due,
     entries.NoteEntry: notes.fall_due,
     entries.TaskEntry: tasks.forget,
-    entries.TouchEntry: touches.forget,
+    entries.TouchEntry: authorship.forget,
     entries.TokenEntry: _expire_token,
 }
 

@@ -3,15 +3,15 @@
 from iacp.protocol.answers import Briefing, Guidance
 from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, ListConflicts, Report
 from iacp.protocol.errors import invalid
-from iacp.protocol.fitting import fitted
+from iacp.protocol.limits import fitted
 from iacp.protocol.records import Checkout
-from iacp.rules import presence, touches
+from iacp.rules import authorship, presence
 from iacp.rules.briefing import compose
 from iacp.rules.briefing.page import QUOTED
 from iacp.rules.entries import AgentEntry
+from iacp.rules.gate import gate
 from iacp.rules.leases import edits, grants
 from iacp.rules.mail import delivery
-from iacp.rules.mail.gate import gate
 from iacp.rules.world import Caller, World
 
 
@@ -83,7 +83,7 @@ def _objections_to_git(world: World, caller: Caller, checkout: Checkout, command
     if command.action is None:
         raise invalid("action", "the moment `git` needs one")
     if command.action != "commit":
-        return touches.objections(world, caller.id, checkout, command.action, command.paths, command.committed_ago)
+        return authorship.objections(world, caller.id, checkout, command.action, command.paths, command.committed_ago)
     leased = edits.list_conflicts(world, caller, ListConflicts(checkout=checkout, paths=command.paths)).text
     advice = "The commit did not happen. Unstage those files with `git restore --staged`, or wait until they are free."
     return [leased, advice] if leased else []

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from iacp.protocol.quoting import duration, label, quote_within
+from iacp.protocol.durations import duration
+from iacp.protocol.quoting import label, quote_within
 from iacp.protocol.records import Lease
 from iacp.rules.world import World
 

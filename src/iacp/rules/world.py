@@ -13,7 +13,7 @@ from iacp.protocol.identity import HUB
 from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
 from iacp.rules.entries import Entry, Key, TokenEntry
-from iacp.rules.policy import Standing
+from iacp.rules.policy import Requester
 from iacp.rules.state import State
 
 E = TypeVar("E", bound=Entry)
@@ -69,8 +69,8 @@ class Caller:
         return self.token.name if self.token.role == "bridge" else None
 
     @property
-    def standing(self) -> Standing:
-        return Standing(self.token.workspace, self.token.name, self.id)
+    def requester(self) -> Requester:
+        return Requester(self.token.workspace, self.token.name, self.id)
 
 
 class Announcement(NamedTuple):

@@ -11,17 +11,17 @@ from iacp.protocol.records import Agent, Event, Item, Lease, Message, Note, Task
 from iacp.sdk.client import AsyncClient, Client
 from iacp.sdk.decorator import coordinated
 from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost, Unanswered
-from iacp.sdk.keeping import HeldLease
+from iacp.sdk.renewal import HeldLease
 from iacp.sdk.resident.prompts import Prompt
 
 if TYPE_CHECKING:
-    from iacp.sdk.resident.serving import serve, serve_async
+    from iacp.sdk.resident.runner import serve, serve_async
 else:
 
     def __getattr__(name: str) -> object:
         """The resident agent brings in asyncio, which a short command should not wait for."""
         if name in ("serve", "serve_async"):
-            return getattr(import_module("iacp.sdk.resident.serving"), name)
+            return getattr(import_module("iacp.sdk.resident.runner"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

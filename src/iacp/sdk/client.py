@@ -7,11 +7,11 @@ from typing import Any, Self, TypeVar, Unpack
 
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Event, Message, Record
-from iacp.sdk.asking import QuestionTerms, ask
-from iacp.sdk.keeping import HeldLease
 from iacp.sdk.leasing import LeaseTerms, leased
 from iacp.sdk.link import AsyncLink, BlockingLink, Link, Settings, finish
 from iacp.sdk.namespaces import Awaiting, Calling, Operations
+from iacp.sdk.questions import QuestionTerms, ask
+from iacp.sdk.renewal import HeldLease
 
 A = TypeVar("A", bound=Record)
 

@@ -11,8 +11,8 @@ from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import parse_member
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
+from iacp.sdk.endpoint import Standing
 from iacp.sdk.errors import unavailable
-from iacp.sdk.locating import Standing
 
 A = TypeVar("A", bound=Record)
 

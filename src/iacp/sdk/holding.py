@@ -9,12 +9,12 @@ from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired
 from iacp.protocol.errors import IacpError
-from iacp.protocol.fitting import fitted
+from iacp.protocol.limits import fitted
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Lease, Mode
 from iacp.sdk.errors import HubUnavailable
-from iacp.sdk.keeping import HeldLease, Keeper
 from iacp.sdk.link import Link
+from iacp.sdk.renewal import HeldLease, Renewer
 
 
 def new_owner() -> str:
@@ -43,11 +43,11 @@ class Holding:
         )
         self._on_lost = on_lost
         self._answer: Acquired | None = None
-        self._keeper: Keeper | None = None
+        self._renewer: Renewer | None = None
 
     @property
     def held(self) -> HeldLease | None:
-        return self._keeper.held if self._keeper else None
+        return self._renewer.held if self._renewer else None
 
     async def acquire(self, wait: float | None, on_queued: Callable[[Acquired], Awaitable[None]]) -> Acquired:
         """Waits for `wait` seconds, or for as long as it takes. The answer says whether it was granted."""
@@ -77,21 +77,21 @@ class Holding:
 
     async def release(self, note: str = "") -> None:
         """Also leaves the line. A lease that an enclosing job already held stays with that job."""
-        if self._keeper:
-            self._keeper.stop()
+        if self._renewer:
+            self._renewer.stop()
         if self._answer and self._answer.lease and not self._answer.already_held:
             fitting = fitted(note, limits.LINE_BYTES)
             with suppress(IacpError):  # It expires by itself.
                 ended = (await self._link.call(ops.leases_release(id=self._answer.lease.id, note=fitting))).lease
-                if self._keeper and ended.status != "released":
-                    self._keeper.lose(f"Lease {ended.id} was {ended.status}.")
+                if self._renewer and ended.status != "released":
+                    self._renewer.lose(f"Lease {ended.id} was {ended.status}.")
 
     async def _keep(self, lease: Lease, asked_at: float) -> None:
         # After a long wait, the time of asking says little about when the lease will end.
         if time.monotonic() - asked_at > lease.expires_in / 3:
             asked_at = time.monotonic()
             lease = (await self._link.call(ops.leases_renew(id=lease.id))).lease
-        self._keeper = Keeper(self._link.settings, lease, asked_at, self._on_lost)
+        self._renewer = Renewer(self._link.settings, lease, asked_at, self._on_lost)
 
 
 def obstacle(answer: Acquired) -> str:

@@ -11,10 +11,10 @@ from iacp.protocol.errors import IacpError
 from iacp.protocol.records import Mode
 from iacp.sdk.errors import LeaseDenied
 from iacp.sdk.holding import Holding, obstacle
-from iacp.sdk.keeping import HeldLease
 from iacp.sdk.link import AsyncLink, Link
 from iacp.sdk.nesting import inside, owner_for
 from iacp.sdk.options import check_names
+from iacp.sdk.renewal import HeldLease
 
 log = logging.getLogger("iacp")
 

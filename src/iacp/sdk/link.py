@@ -19,9 +19,9 @@ from iacp.local import tracing
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Event, Record
+from iacp.sdk.endpoint import locate
 from iacp.sdk.errors import HubUnavailable, unavailable
 from iacp.sdk.exchange import Exchange, check_located, failure, pauses
-from iacp.sdk.locating import locate
 
 A = TypeVar("A", bound=Record)
 T = TypeVar("T")

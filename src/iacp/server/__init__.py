@@ -1,1 +1,1 @@
-"""The doors: HTTP routes and the agents' MCP tools. Knows no coding client."""
+"""The endpoints: HTTP routes and the agents' MCP tools. Knows no coding client."""

@@ -1,4 +1,4 @@
-"""The ASGI application: every door of one hub."""
+"""The ASGI application: every endpoint of one hub."""
 
 from collections.abc import Iterable
 
@@ -13,16 +13,16 @@ from iacp.hub.hub import Hub
 from iacp.protocol.errors import Refusal, not_found
 from iacp.server import console, openapi, routes
 from iacp.server.guard import HostGuard
-from iacp.server.late import LateDoor, opening
-from iacp.server.operating import Operating
+from iacp.server.lazy import LazyEndpoint, serving_all
+from iacp.server.operations import OperationsEndpoint
 from iacp.server.problems import problem
 
 _PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
 
 
 def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> ASGIApp:
-    agents = LateDoor("iacp.server.mcp")
-    people = LateDoor("iacp.server.people.door", hub, public_url)
+    agents = LazyEndpoint("iacp.server.mcp")
+    people = LazyEndpoint("iacp.server.people.endpoint", hub, public_url)
     app = Starlette(
         routes=[
             Route("/v1/events", routes.events),
@@ -34,21 +34,21 @@ def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> ASGIApp:
             Route("/openapi.json", lambda _: JSONResponse(openapi.document())),
         ],
         exception_handlers=dict.fromkeys((Refusal, HTTPException, ClientDisconnect), _refuse),
-        lifespan=lambda _: opening(agents, people),
+        lifespan=lambda _: serving_all(agents, people),
     )
     app.state.hub = hub
-    return HostGuard(Operating(app, hub), host_names, public_url)
+    return HostGuard(OperationsEndpoint(app, hub), host_names, public_url)
 
 
 class _Authenticated:
-    def __init__(self, door: ASGIApp) -> None:
-        self._door = door
+    def __init__(self, endpoint: ASGIApp) -> None:
+        self._endpoint = endpoint
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         request.state.caller = await routes.authenticate(request)
         request.state.hub = request.app.state.hub
-        await self._door(scope, receive, send)
+        await self._endpoint(scope, receive, send)
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -13,7 +13,7 @@ from starlette.routing import Route
 from iacp.protocol.commands import Command
 from iacp.protocol.errors import Refusal, not_found, refusal_for
 from iacp.protocol.fields import Line
-from iacp.server import operating, routes
+from iacp.server import operations, routes
 
 BUILT = Path(__file__).with_name("built") / "console"
 
@@ -49,7 +49,7 @@ async def asset(request: Request) -> Response:
 
 async def sign_in(request: Request) -> Response:
     try:
-        given = _Code.model_validate_json(await operating.body_from(request.receive))
+        given = _Code.model_validate_json(await operations.body_from(request.receive))
     except ValidationError as error:
         raise refusal_for(error) from None
     made = await request.app.state.hub.access.sign_in(given.code, "console")

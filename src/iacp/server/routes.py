@@ -12,11 +12,11 @@ from iacp import __version__
 from iacp.hub.hub import Hub
 from iacp.protocol.errors import Refusal, invalid
 from iacp.rules.world import Caller
-from iacp.server import operating
+from iacp.server import operations
 
 
 async def authenticate(request: Request) -> Caller:
-    return await operating.authenticate(_hub(request), request.headers)
+    return await operations.authenticate(_hub(request), request.headers)
 
 
 async def events(request: Request) -> Response:

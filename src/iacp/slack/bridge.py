@@ -1,7 +1,7 @@
 """Putting the bridge together, and running it until a signal or a failure that only a person can mend.
 
-    Slack's socket -> listening -> ledger -> inbound  -> the hub
-    the hub's events -> following -> ledger -> outbound -> Slack
+    Slack's events   -> socket_mode -> ledger -> inbound  -> the hub
+    the hub's events -> feed        -> ledger -> outbound -> Slack
 
 Each channel has its own `Inbound` and `Outbound`, so trouble in one holds up no other.
 """
@@ -20,13 +20,13 @@ from iacp.sdk.signals import run_until_signal
 from iacp.slack.api import Outage, Refused, Slack
 from iacp.slack.checks import check_hub, check_slack
 from iacp.slack.config import Config, Tokens
-from iacp.slack.following import follow
+from iacp.slack.feed import follow
 from iacp.slack.inbound import Inbound
 from iacp.slack.ledger import Ledger
-from iacp.slack.listening import listen
 from iacp.slack.outbound import Outbound
 from iacp.slack.parties import Parties, persist
 from iacp.slack.people import People
+from iacp.slack.socket_mode import listen
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +51,8 @@ async def _run(config: Config, tokens: Tokens, state: Path) -> None:
         session = await stack.enter_async_context(aiohttp.ClientSession(timeout=_SLACK_TIMEOUT))
         slack = Slack(session, str(config.api_url), tokens.bot, tokens.app)
         await check_hub(hub, config, ledger)
-        ears = await check_slack(slack, config)
-        parties = Parties(hub, slack, ledger, People(slack, ledger, config.people, ears.member), ears)
+        event_filter = await check_slack(slack, config)
+        parties = Parties(hub, slack, ledger, People(slack, ledger, config.people, event_filter.member), event_filter)
         await _begin(parties, config)
         await _mirror(parties, config)
 

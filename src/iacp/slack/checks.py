@@ -7,13 +7,13 @@ from iacp.sdk import AsyncClient, Refusal
 from iacp.slack import posts
 from iacp.slack.api import BadToken, Refused, ShutOut, Slack, missing_scope, shut_out
 from iacp.slack.config import SOURCES, Config
-from iacp.slack.hearing import Ears
+from iacp.slack.events import EventFilter
 from iacp.slack.ledger import Ledger
 from iacp.slack.manifest import NEEDED_SCOPES
 from iacp.slack.people import PREFIX, bot_identity
 
 
-async def check_slack(slack: Slack, config: Config) -> Ears:
+async def check_slack(slack: Slack, config: Config) -> EventFilter:
     me = await slack.call("auth.test")
     await slack.socket_address()
     granted = me.headers.get("X-OAuth-Scopes", ",".join(NEEDED_SCOPES)).replace(" ", "").split(",")
@@ -21,7 +21,7 @@ async def check_slack(slack: Slack, config: Config) -> Ears:
         raise missing_scope(", ".join(lacking))
     if problems := [problem async for problem in _problems(slack, config)]:
         raise LocalError("\n".join(dict.fromkeys(problems)))
-    return Ears(member=me["user_id"], bot=me["bot_id"])
+    return EventFilter(member=me["user_id"], bot=me["bot_id"])
 
 
 async def _problems(slack: Slack, config: Config) -> AsyncIterator[str]:

@@ -8,10 +8,10 @@ from functools import partial
 
 from iacp.protocol.identity import HUB
 from iacp.sdk import Refusal
-from iacp.slack import mrkdwn, posts, wording
+from iacp.slack import markdown, mrkdwn, posts
 from iacp.slack.api import Outage, Refused
-from iacp.slack.catching_up import catch_up, fetch_thread
-from iacp.slack.hearing import BODY, Clicked, Said
+from iacp.slack.backfill import catch_up, fetch_thread
+from iacp.slack.events import BODY, Clicked, Said
 from iacp.slack.ledger import DELETED, Arrival, Link
 from iacp.slack.parties import CLOCK_DRIFT, Parties, is_about_the_call, wait_for
 from iacp.slack.people import bot_identity
@@ -141,8 +141,8 @@ class Inbound:
         return await self._parties.people.name_of(said.author)
 
     async def _text(self, said: Said) -> str:
-        names = {member: await self._parties.people.name_of(member) for member in wording.mentioned(said.words)}
-        return wording.to_markdown(said.words, names)
+        names = {member: await self._parties.people.name_of(member) for member in markdown.mentioned(said.words)}
+        return markdown.to_markdown(said.words, names)
 
     async def _tell(self, cause: Said | Clicked, ts: str | None, text: str) -> None:
         """Only its author sees this, and it is not worth holding up the channel for."""

@@ -10,7 +10,7 @@ from typing import NoReturn
 from iacp.sdk import AsyncClient, HubUnavailable, Refusal
 from iacp.slack import posts
 from iacp.slack.api import Json, Outage, ShutOut, Slack
-from iacp.slack.hearing import Ears
+from iacp.slack.events import EventFilter
 from iacp.slack.ledger import Ledger
 from iacp.slack.people import People
 
@@ -29,11 +29,11 @@ class Parties:
     slack: Slack
     ledger: Ledger
     people: People
-    ears: Ears
+    event_filter: EventFilter
 
     def recognise(self, channel: str, messages: list[Json]) -> None:
         """Link the bridge's own posts among these, whose answers it may never have had."""
-        for message in filter(self.ears.is_own, messages):
+        for message in filter(self.event_filter.is_own, messages):
             link = posts.link_in_metadata(self.ledger.id, channel, message)
             if link and not self.ledger.link_at(channel, link.ts):
                 self.ledger.link(link)

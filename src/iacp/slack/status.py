@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from iacp.protocol import limits
-from iacp.protocol.quoting import duration
+from iacp.protocol.durations import duration
 from iacp.protocol.records import Agent
 from iacp.sdk import AsyncClient
 

@@ -4,10 +4,9 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
 from typing import TypeVar
 
-from iacp.store.database import Connection, StoreError
+from iacp.store.database import Connection
 from iacp.store.reader import Reader
 from iacp.store.transaction import Transaction
 from iacp.store.values import Values
@@ -85,27 +84,3 @@ class Store(ABC):
         if (thread := threading.get_ident()) not in self._readers:
             self._readers[thread] = self.connect(writes=False)
         return self._readers[thread]
-
-
-def is_postgres(address: str) -> bool:
-    return address.startswith(("postgresql://", "postgres://"))
-
-
-def open_store(address: str, only_reads: bool = False) -> Store:
-    """An SQLite file or a PostgreSQL URL. It is created or migrated, unless this `only_reads`."""
-    if is_postgres(address):
-        try:
-            from iacp.store.postgres import PostgresStore
-        except ImportError:
-            raise StoreError("PostgreSQL needs IACP's extra `postgres`") from None
-        return PostgresStore(address, only_reads)
-    if "://" in address:
-        raise StoreError("it is neither a file nor a postgresql:// URL")
-    from iacp.store.sqlite import SqliteStore
-
-    return SqliteStore(Path(address), only_reads)
-
-
-def without_secrets(address: str) -> str:
-    scheme, separator, rest = address.partition("://")
-    return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}" if separator else address

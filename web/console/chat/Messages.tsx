@@ -7,8 +7,7 @@ import { useMe } from "../hub/session";
 import { useIsVisible } from "../hub/stream";
 import { Pending } from "../parts/Panel";
 import { Post } from "./Post";
-
-export type Source = { channel: string } | { thread: number } | { query: string };
+import type { Source } from "./source";
 
 const PAGE = 40;
 

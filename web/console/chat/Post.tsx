@@ -7,7 +7,7 @@ import { Markdown } from "../parts/Markdown";
 import { count, Who, withoutHost } from "../parts/names";
 import { timeOfDay } from "../parts/time";
 import { link } from "../route";
-import type { Source } from "./Messages";
+import type { Source } from "./source";
 
 interface PostProps {
   message: Message;

@@ -6,7 +6,7 @@ import { cell } from "../cell";
 import type { Event } from "../generated";
 import { request } from "./calls";
 import { synchronise } from "./clock";
-import { refreshAfter, refreshEverything } from "./refreshing";
+import { refreshAfter, refreshEverything } from "./refresh";
 
 export type Connection = "connecting" | "live" | "disconnected";
 

@@ -4,7 +4,7 @@ import { type ECharts, init, use as register } from "echarts/core";
 import { CanvasRenderer } from "echarts/renderers";
 import { type PointerEvent, useEffect, useRef, useState } from "react";
 import type { Timeline } from "../generated";
-import { AXIS_HEIGHT, LANE_HEIGHT, options } from "./drawing";
+import { AXIS_HEIGHT, LANE_HEIGHT, options } from "./series";
 import { Stretches } from "./Stretches";
 
 register([CustomChart, GridComponent, CanvasRenderer]);

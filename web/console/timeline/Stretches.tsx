@@ -1,7 +1,7 @@
 import type { Lane, Timeline } from "../generated";
 import { Resources } from "../parts/names";
 import { duration, timeOfDay } from "../parts/time";
-import { statesOf } from "./drawing";
+import { statesOf } from "./series";
 
 interface StretchesProps {
   timeline: Timeline;

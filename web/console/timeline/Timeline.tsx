@@ -6,7 +6,7 @@ import { Where, Who } from "../parts/names";
 import { Empty, Panel, Pending } from "../parts/Panel";
 import { Periods, usePeriod } from "../parts/Period";
 import { Chart } from "./Chart";
-import { AXIS_HEIGHT, LANE_HEIGHT, TRACKS } from "./drawing";
+import { AXIS_HEIGHT, LANE_HEIGHT, TRACKS } from "./series";
 import { Stretches } from "./Stretches";
 
 const LANES = 50;

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
-from iacp.protocol.quoting import duration, label, quote
+from iacp.protocol.durations import duration
+from iacp.protocol.quoting import label, quote
 from iacp.rules import wording
 from iacp.rules.entries import AgentEntry, TaskEntry
 from iacp.rules.world import World

@@ -2,8 +2,9 @@
 
 from iacp.protocol.answers import Briefing
 from iacp.protocol.commands import GetBriefing
+from iacp.protocol.durations import duration
 from iacp.protocol.identity import HUB
-from iacp.protocol.quoting import duration, label
+from iacp.protocol.quoting import label
 from iacp.rules import wording
 from iacp.rules.briefing import board
 from iacp.rules.briefing.page import Page, Section

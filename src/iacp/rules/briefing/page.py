@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from enum import Enum
 
-from iacp.protocol.fitting import fitted
+from iacp.protocol.durations import duration
 from iacp.protocol.identity import HUB, is_person
-from iacp.protocol.quoting import duration, quote_within
+from iacp.protocol.limits import fitted
+from iacp.protocol.quoting import quote_within
 from iacp.protocol.records import Message
 from iacp.rules import wording
 from iacp.rules.entries import ItemEntry

@@ -7,7 +7,7 @@ from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import HUB, is_agent, is_person
 from iacp.protocol.records import Intent, Message
-from iacp.rules import addresses, bridging
+from iacp.rules import addresses, bridges
 from iacp.rules.addresses import Addressee
 from iacp.rules.entries import ItemEntry
 from iacp.rules.mail import delivery
@@ -32,7 +32,7 @@ class Audience:
 def audience_of(world: World, caller: Caller, command: Post, parent: Message | None) -> Audience:
     audience = Audience()
     if caller.via and is_agent(caller.id):
-        bridging.check_is_only_history(command)
+        bridges.check_is_only_history(command)
         return audience
     _add_named(world, caller, command, audience)
     names_an_agent = any(map(addresses.is_for_an_agent, audience.addressees.values()))
@@ -84,7 +84,7 @@ def _add_replied_to(world: World, caller: Caller, command: Post, parent: Message
         elif is_person(parent.sender) or not is_to_thread or command.choice is not None:
             senders.append(parent.sender)
     for sender in senders:
-        if sender != caller.id and not (sender == parent.sender and bridging.is_a_bots(parent)):
+        if sender != caller.id and not (sender == parent.sender and bridges.is_a_bots(parent)):
             audience.add(Addressee(addresses.heir_of(world, sender)))
 
 

@@ -6,10 +6,10 @@ from iacp.protocol.commands import ListChannels, ReadHistory, Search, SetChannel
 from iacp.protocol.errors import invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.insights import ChannelNames
-from iacp.rules.chat.posting import home_channel
+from iacp.rules.chat.posts import home_channel
 from iacp.rules.entries import ChannelEntry
 from iacp.rules.mail import receipts
-from iacp.rules.paging import position
+from iacp.rules.pagination import position
 from iacp.rules.world import Caller, Found, History, Later, World
 
 

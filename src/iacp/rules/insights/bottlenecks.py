@@ -7,7 +7,7 @@ from itertools import islice
 from iacp.protocol.commands import GetBottlenecks
 from iacp.protocol.insights import Blockage, Bottlenecks, Contention
 from iacp.protocol.records import Item
-from iacp.rules.insights import spans
+from iacp.rules import spans
 from iacp.rules.leases import conflicts
 from iacp.rules.world import Caller, History, Later, World
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from iacp.protocol.commands import GetTimeline
 from iacp.protocol.insights import Lane, Span, Stretch, Timeline
-from iacp.rules.insights import spans
+from iacp.rules import spans
 from iacp.rules.world import Caller, History, Later, World
 
 GRAINS = 200

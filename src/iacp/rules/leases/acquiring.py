@@ -8,17 +8,16 @@ from iacp.protocol.commands import Acquire, Explain
 from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import is_agent
 from iacp.protocol.resources import canonical, fold
-from iacp.rules import addresses, wording
+from iacp.rules import addresses, spans, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry
-from iacp.rules.insights import spans
-from iacp.rules.leases import conflicts, edits, endings, grants, line
-from iacp.rules.policy import Standing
+from iacp.rules.leases import conflicts, edits, endings, grants, queue
+from iacp.rules.policy import Requester
 from iacp.rules.world import Caller, World
 
 
 def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
     resources = resolve(world, caller, command.resources)
-    terms = world.state.policy.terms(caller.standing, resources)
+    terms = world.state.policy.terms(caller.requester, resources)
     asked = grants.draft(
         world,
         caller.id,
@@ -36,7 +35,7 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
     if not obstacles:
         return _standing(world, grants.grant(world, asked))
     if command.queue or command.wait:
-        return _standing(world, line.join(world, asked, obstacles))
+        return _standing(world, queue.join(world, asked, obstacles))
     world.spans.append(spans.of_denial(caller.id, conflicts.contended(asked, obstacles), world.now))
     lines = [wording.held(world, each, caller.id) for each in obstacles[:3]]
     return Acquired(
@@ -72,7 +71,7 @@ def explain(world: World, caller: Caller, command: Explain) -> Explained:
     token = command.token or (known.token if known else None if is_agent(identity) else identity)
     resource = canonical(command.resource, known.checkout if known else None, world.state.agents_in)
     policy = world.state.policy
-    settings = policy.settings(Standing(world.state.workspace, token, identity), resource)
+    settings = policy.settings(Requester(world.state.workspace, token, identity), resource)
     numbers = sorted({each.rule for each in settings.values() if each.rule})
     rules = {number: policy.rules[number - 1].model_dump(exclude_none=True) for number in numbers}
     return Explained(token=token, resource=resource, settings=settings, rules=rules, problem=policy.problem)
@@ -95,7 +94,7 @@ def _ask_again(world: World, lease: LeaseEntry, asked: LeaseEntry) -> Acquired:
     ttl = max(lease.ttl, asked.ttl) if lease.owner else asked.ttl
     again = lease.but(ttl=ttl, reason=asked.reason or lease.reason)
     if lease.status == "queued":
-        return _standing(world, line.stay(world, again))
+        return _standing(world, queue.stay(world, again))
     return _standing(world, grants.extend(world, again), already_held=lease.taken_up)
 
 

@@ -9,9 +9,8 @@ from iacp.protocol import limits
 from iacp.protocol.answers import Conflicts
 from iacp.protocol.commands import ListConflicts
 from iacp.protocol.records import Checkout
-from iacp.rules import touches, wording
+from iacp.rules import authorship, spans, wording
 from iacp.rules.entries import LeaseEntry, Want
-from iacp.rules.insights import spans
 from iacp.rules.leases import conflicts, endings, grants
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
@@ -51,9 +50,9 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
     for asked in free:
         # A folder is removed or moved in one step, and there is nothing left to hold.
         if not asked.resources[0].endswith("/"):
-            warnings += touches.record(world, _take(world, asked))
+            warnings += authorship.record(world, _take(world, asked))
     for asked in unleased:
-        touches.record(world, asked, warns=False)
+        authorship.record(world, asked, warns=False)
     return Ruling(True, warnings[:5])
 
 
@@ -100,9 +99,9 @@ def release_all(world: World, agent: str) -> None:
 
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
     """An edit lease for each file with what the policy says of its conflicts."""
-    place = touches.place_of(caller.id, checkout)
-    for file in touches.resources_in(checkout, paths):
-        terms = world.state.policy.terms(caller.standing, [file], edited=True)
+    place = authorship.place_of(caller.id, checkout)
+    for file in authorship.resources_in(checkout, paths):
+        terms = world.state.policy.terms(caller.requester, [file], edited=True)
         fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
         yield grants.draft(world, caller.id, [file], terms.allowed(limits.DEFAULT_TTL), **fields), terms.edits
 

@@ -2,9 +2,8 @@
 
 from iacp.protocol import limits
 from iacp.protocol.records import LeaseStatus
-from iacp.rules import wording
+from iacp.rules import spans, wording
 from iacp.rules.entries import LeaseEntry, Want
-from iacp.rules.insights import spans
 from iacp.rules.leases import conflicts, grants
 from iacp.rules.mail import delivery
 from iacp.rules.world import World

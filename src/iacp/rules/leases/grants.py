@@ -5,8 +5,8 @@ from datetime import timedelta
 from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Lease
+from iacp.rules import spans
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.insights import spans
 from iacp.rules.mail import delivery
 from iacp.rules.state import signature
 from iacp.rules.world import World

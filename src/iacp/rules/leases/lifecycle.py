@@ -11,10 +11,10 @@ from iacp.protocol.resources import fold, pattern_of
 from iacp.rules import tasks, wording
 from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, edits, endings, grants, line
+from iacp.rules.leases import conflicts, edits, endings, grants, queue
 from iacp.rules.leases.acquiring import resolve
 from iacp.rules.mail import delivery
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 OVERDUE = timedelta(seconds=5)
@@ -37,8 +37,8 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
     if lease.kind == "edit":
         raise invalid("id", f"lease {lease.id} is an edit lease, which only editing renews")
     if lease.status == "queued":
-        return OneLease(lease=line.stay(world, lease))
-    ttl = world.state.policy.terms(caller.standing, lease.resources).allowed(command.ttl or lease.ttl)
+        return OneLease(lease=queue.stay(world, lease))
+    ttl = world.state.policy.terms(caller.requester, lease.resources).allowed(command.ttl or lease.ttl)
     return OneLease(lease=grants.extend(world, lease.but(ttl=ttl)))
 
 
@@ -99,7 +99,7 @@ def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:
 def fall_due(world: World, lease: LeaseEntry) -> None:
     is_out_of_hold = lease.hold_left_at(world.now) == 0 and lease.pressed_at is not None
     if lease.status == "queued":
-        line.drop(world, lease, "it was not served within a day")
+        queue.drop(world, lease, "it was not served within a day")
     # So late a finding means that the hub was down or asleep, and the holder had no way to renew.
     elif world.now - lease.expires_at > OVERDUE and not (lease.had_grace or is_out_of_hold):
         grace = min(GRACE, timedelta(seconds=lease.ttl))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
-from iacp.protocol.fitting import fitted
+from iacp.protocol.limits import fitted
 from iacp.protocol.records import Item, Lease, Message, Task
-from iacp.sdk.keeping import Keeper
 from iacp.sdk.link import Link
+from iacp.sdk.renewal import Renewer
 from iacp.sdk.resident import prompts
 from iacp.sdk.resident.prompts import NO_REPLY, Prompt
 
@@ -150,13 +150,13 @@ class Worker:
 
     @asynccontextmanager
     async def _working(self, detail: str, claim: Lease | None, asked_at: float) -> AsyncIterator[None]:
-        keeper = Keeper(self.link.settings, claim, asked_at) if claim else None
+        renewer = Renewer(self.link.settings, claim, asked_at) if claim else None
         try:
             await self.link.call(ops.agents_set_state(state="working", detail=detail))
             yield
         finally:
-            if keeper:
-                keeper.stop()
+            if renewer:
+                renewer.stop()
                 # Unless the work ended it, this lets another agent try.
                 with suppress(IacpError):
-                    await self.link.call(ops.leases_release(id=keeper.held.lease.id))
+                    await self.link.call(ops.leases_release(id=renewer.held.lease.id))

@@ -3,7 +3,7 @@
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.fields import GENERAL
-from iacp.server.tools.calling import call
+from iacp.server.tools.context import call
 
 
 async def in_use() -> list[str]:

@@ -8,7 +8,7 @@ from iacp.protocol.fields import GENERAL
 from iacp.protocol.records import Message
 from iacp.server.people import channels, wording
 from iacp.server.people.needs import Listed
-from iacp.server.tools.calling import call, confirm
+from iacp.server.tools.context import call, confirm
 from iacp.server.tools.missed import cut_to_fit
 
 MOST_LISTED = 30

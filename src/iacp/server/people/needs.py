@@ -8,9 +8,9 @@ from iacp.handoff import Conversation, Failure, ToolResults, done, wait_for_widg
 from iacp.handoff.stock import Cancelled, Confirmed
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
-from iacp.server.people import deciding, wording
+from iacp.server.people import decisions, wording
 from iacp.server.people.views import AgentLine, Answered, Conflict, Overview, Question, Refreshed, Row, Settled
-from iacp.server.tools.calling import call
+from iacp.server.tools.context import call
 
 MOST_AGENTS = 50
 
@@ -55,19 +55,19 @@ async def update_overview(view: Overview) -> None:
     view.agents = await _agents()
     for row in view.rows:
         if row.id is not None and row.outcome is None:
-            look = deciding.outcome_of_question if row.kind == "question" else deciding.outcome_of_conflict
+            look = decisions.outcome_of_question if row.kind == "question" else decisions.outcome_of_conflict
             row.outcome = await look(row.id)
 
 
 async def answer_listed(event: Answered, view: Overview, chat: Conversation[Listed]) -> ToolResults[Item]:
     row = view.row_for(event)
-    row.outcome = row.outcome or await deciding.answer(event, chat.action_id)
+    row.outcome = row.outcome or await decisions.answer(event, chat.action_id)
     return wait_for_widget(Item(number=row.number), view)
 
 
 async def settle_listed(event: Settled, view: Overview, chat: Conversation[Listed]) -> ToolResults[Item]:
     row = view.row_for(event)
-    row.outcome = row.outcome or await deciding.settle(event.lease, event.revoke, chat.action_id)
+    row.outcome = row.outcome or await decisions.settle(event.lease, event.revoke, chat.action_id)
     return wait_for_widget(Item(number=row.number), view)
 
 
@@ -91,34 +91,34 @@ async def answer_question(
 
 
 async def update_question(view: Question) -> None:
-    view.outcome = await deciding.outcome_of_question(view.id)
+    view.outcome = await decisions.outcome_of_question(view.id)
 
 
 async def send_answer(event: Answered, view: Question, chat: Conversation[Listed]) -> ToolResults[None]:
-    view.outcome = await deciding.answer(event.model_copy(update={"question": view.id}), chat.action_id)
+    view.outcome = await decisions.answer(event.model_copy(update={"question": view.id}), chat.action_id)
     return done(None)
 
 
 async def settle_conflict(chat: Conversation[Listed], number: int | None = None) -> ToolResults[Matter]:
     """Open a conflict over a lease, for the user to leave it or revoke it with a button. You cannot revoke.
     `number` is its place in what_needs_me; leave it out for the most pressing."""
-    standing = await call(ops.leases_get(id=await _pick(chat.state, "conflict", number)))
-    view = wording.conflict(standing.lease, standing.waiters)
+    found = await call(ops.leases_get(id=await _pick(chat.state, "conflict", number)))
+    view = wording.conflict(found.lease, found.waiters)
     await update_conflict(view)
     return _put_to_the_user(Matter(about=view.title, outcome=view.outcome), view)
 
 
 async def update_conflict(view: Conflict) -> None:
-    view.outcome = await deciding.outcome_of_conflict(view.lease)
+    view.outcome = await decisions.outcome_of_conflict(view.lease)
 
 
 async def revoke_lease(event: Confirmed, view: Conflict, chat: Conversation[Listed]) -> ToolResults[None]:
-    view.outcome = await deciding.settle(view.lease, True, chat.action_id)
+    view.outcome = await decisions.settle(view.lease, True, chat.action_id)
     return done(None)
 
 
 async def leave_lease(event: Cancelled, view: Conflict, chat: Conversation[Listed]) -> ToolResults[None]:
-    view.outcome = await deciding.settle(view.lease, False, chat.action_id)
+    view.outcome = await decisions.settle(view.lease, False, chat.action_id)
     return done(None)
 
 

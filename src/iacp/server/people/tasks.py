@@ -10,7 +10,7 @@ from iacp.protocol.fields import GENERAL
 from iacp.server.people import channels
 from iacp.server.people.needs import Listed
 from iacp.server.people.views import Assignment
-from iacp.server.tools.calling import call
+from iacp.server.tools.context import call
 
 
 class Created(BaseModel):

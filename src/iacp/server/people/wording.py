@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from iacp.handoff.stock import Fact
-from iacp.protocol.quoting import duration
+from iacp.protocol.durations import duration
 from iacp.protocol.records import Agent, Lease, Message, Need
 from iacp.server.people.views import AgentLine, Conflict, Row
 

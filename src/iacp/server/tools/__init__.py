@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from iacp.handoff import ToolResults
-from iacp.server.tools import chat, leases, presence, work
+from iacp.server.tools import chat, leases, notes, presence, tasks
 
 # With whether it only reads. Confirming what was shown does not count as a change.
 TOOLS: dict[Callable[..., Awaitable[ToolResults[Any]]], bool] = {
@@ -19,6 +19,6 @@ TOOLS: dict[Callable[..., Awaitable[ToolResults[Any]]], bool] = {
     chat.history: True,
     leases.lease: False,
     leases.release: False,
-    work.task: False,
-    work.note: False,
+    tasks.task: False,
+    notes.note: False,
 }

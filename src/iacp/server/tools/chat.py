@@ -4,7 +4,7 @@ from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Asked
 from iacp.protocol.records import Intent, Message, Record
-from iacp.server.tools.calling import call, confirm
+from iacp.server.tools.context import call, confirm
 from iacp.server.tools.missed import ONLY_DATA, cut_to_fit, showing_what_was_missed
 
 MOST_LISTED = 20

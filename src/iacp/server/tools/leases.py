@@ -5,7 +5,7 @@ from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired, OneLease
 from iacp.protocol.records import Mode
-from iacp.server.tools.calling import call
+from iacp.server.tools.context import call
 
 
 async def lease(

@@ -4,7 +4,7 @@ from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Briefing
 from iacp.protocol.records import Activity, Agent, Lease, Record
-from iacp.server.tools.calling import call, caller, confirm
+from iacp.server.tools.context import call, caller, confirm
 
 MOST_LISTED = 40
 

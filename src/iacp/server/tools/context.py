@@ -22,7 +22,7 @@ def caller() -> Caller:
 
 async def call(what: ops.Call[A], key: str | None = None) -> A:
     hub: Hub = get_http_request().state.hub
-    if get_access_token():  # An agent's request was counted at the door.
+    if get_access_token():  # An agent's request was counted when it was authenticated.
         hub.access.count_call(caller().token)
     return await hub.call(caller(), what, key)
 

@@ -6,7 +6,7 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Message
 from iacp.server.people import wording
 from iacp.server.people.views import Answered
-from iacp.server.tools.calling import call, caller
+from iacp.server.tools.context import call, caller
 
 
 async def answer(event: Answered, key: str | None) -> str:
@@ -46,10 +46,10 @@ async def outcome_of_question(id: int) -> str | None:
 
 
 async def outcome_of_conflict(id: int) -> str | None:
-    standing = await call(ops.leases_get(id=id))
-    lease = standing.lease
+    found = await call(ops.leases_get(id=id))
+    lease = found.lease
     if lease.status != "granted":
         return f"Settled: the lease was {lease.status}."
     if lease.upheld_by:
         return f"{lease.upheld_by} left it with its holder."
-    return None if standing.waiters else "Settled: nobody waits for it any more."
+    return None if found.waiters else "Settled: nobody waits for it any more."

@@ -23,7 +23,7 @@ T = TypeVar("T")
 LONGEST_KEY = 255
 
 
-class Operating:
+class OperationsEndpoint:
     def __init__(self, others: ASGIApp, hub: Hub) -> None:
         self._others = others
         self._hub = hub

@@ -18,7 +18,7 @@ async def catch_up(parties: Parties, channel: str) -> None:
     horizon = since - _THREAD_LIFE
 
     def hear(messages: list[Json]) -> None:
-        arrivals = (parties.ears.in_message(channel, each) for each in messages)
+        arrivals = (parties.event_filter.in_message(channel, each) for each in messages)
         parties.ledger.hear(
             each
             for each in arrivals
@@ -52,4 +52,4 @@ async def fetch_thread(parties: Parties, channel: str, thread_ts: str) -> None:
         log.warning("Slack would not give thread %s of %s: %s", thread_ts, channel, refusal)
         return
     parties.recognise(channel, messages)
-    parties.ledger.hear(filter(None, (parties.ears.in_message(channel, each) for each in messages)))
+    parties.ledger.hear(filter(None, (parties.event_filter.in_message(channel, each) for each in messages)))

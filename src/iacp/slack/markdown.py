@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from iacp.protocol import limits
-from iacp.protocol.fitting import fitted
+from iacp.protocol.limits import fitted
 from iacp.slack.api import Json
 from iacp.slack.mrkdwn import FENCE, escape
 

@@ -4,7 +4,7 @@ from iacp.protocol.answers import Asked
 from iacp.protocol.commands import Ask, Post
 from iacp.protocol.errors import invalid, not_found
 from iacp.rules import addresses, presence
-from iacp.rules.chat import posting, requests
+from iacp.rules.chat import posts, requests
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
@@ -17,7 +17,7 @@ def ask(world: World, caller: Caller, command: Ask) -> Asked:
         if agents := [name for name in to if addresses.is_for_an_agent(addresses.resolve(world, name))]:
             raise invalid("to", f"{agents[0]} is not a person; send an agent a request instead")
         post = Post(text=command.text, to=to, options=command.options, channel=command.channel, intent="request")
-        return collect(world, posting.post(world, caller, post).message.id)
+        return collect(world, posts.post(world, caller, post).message.id)
     question = world.history.message(command.id)
     if question is None or (question.sender, question.intent) != (caller.id, "request"):
         raise not_found(f"question {command.id} of yours")

@@ -10,7 +10,7 @@ from iacp.rules import addresses
 from iacp.rules.chat import requests
 from iacp.rules.entries import ItemEntry
 from iacp.rules.mail import receipts
-from iacp.rules.paging import page
+from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 

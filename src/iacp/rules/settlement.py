@@ -5,7 +5,7 @@ It runs after each command and each deadline, in the same commit, so no rule has
 
 from iacp.rules import tasks
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
-from iacp.rules.leases import line
+from iacp.rules.leases import queue
 from iacp.rules.world import World
 
 _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.upheld"}
@@ -24,4 +24,4 @@ def settle(world: World) -> None:
                 tasks.agent_changed(world, about)
             elif isinstance(about, TaskEntry) and about.finished_at:
                 tasks.task_ended(world, about)
-        line.serve(world, leases)
+        queue.serve(world, leases)

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from iacp.slack.api import Json
 from iacp.slack.ledger import DELETED, Arrival
+from iacp.slack.markdown import words_of
 from iacp.slack.posts import CHOOSE
-from iacp.slack.wording import words_of
 
 _SPOKEN = {None, "bot_message", "thread_broadcast", "file_share", "me_message"}
 
@@ -35,7 +35,7 @@ BODY: TypeAdapter[Said | Clicked] = TypeAdapter(Annotated[Said | Clicked, Field(
 
 
 @dataclass(frozen=True)
-class Ears:
+class EventFilter:
     """`member` and `bot` are the bridge's own two IDs."""
 
     member: str

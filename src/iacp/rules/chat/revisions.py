@@ -7,7 +7,7 @@ from iacp.protocol.commands import DeleteMessage, EditMessage
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import HUB, is_agent
 from iacp.protocol.records import Message
-from iacp.rules import addresses, bridging
+from iacp.rules import addresses, bridges
 from iacp.rules.chat import requests
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
@@ -52,7 +52,7 @@ def _theirs(world: World, caller: Caller, id: int, is_deletion: bool = False) ->
     if message is None:
         raise not_found(f"message {id}")
     if caller.via:
-        may = message.via == caller.via and (message.sender == caller.id or bridging.is_by_itself(caller))
+        may = message.via == caller.via and (message.sender == caller.id or bridges.is_by_itself(caller))
     else:
         # Even an admin cannot put words into the hub's own mouth, since a model is given those unquoted.
         may = message.sender == caller.id or (caller.token.role == "admin" and (is_deletion or message.sender != HUB))

@@ -9,7 +9,7 @@ from iacp.protocol.answers import Acquired, Alarm, Asked, Inbox
 from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
-from iacp.rules.chat import asking
+from iacp.rules.chat import questions
 from iacp.rules.leases import acquiring
 from iacp.rules.world import Caller
 
@@ -54,7 +54,7 @@ async def _for_answer(workspace: Workspace, job: jobs.Job, caller: Caller, comma
     until = asyncio.get_running_loop().time() + command.wait
     asked: Asked = await workspace.submit(job)
     id = asked.question.id
-    collect = jobs.for_rule(caller, lambda world: asking.collect(world, id))
+    collect = jobs.for_rule(caller, lambda world: questions.collect(world, id))
     with workspace.watchers.watch(("request", id)) as changed:
         while True:
             latest: Asked = await workspace.submit(collect)

@@ -22,7 +22,7 @@ from iacp.server.problems import problem
 def create_app(hub: Hub, public_url: str) -> Starlette:
     auth = SignIns(hub, public_url) if is_safe_for_sign_in(public_url) else PersonsToken(hub)
     try:
-        door = tools.create_app(auth, HubStore(hub), public_url).http_app(
+        app = tools.create_app(auth, HubStore(hub), public_url).http_app(
             PATH,
             # The hub checks Host and Origin itself.
             host_origin_protection=False,
@@ -33,8 +33,8 @@ def create_app(hub: Hub, public_url: str) -> Starlette:
         unbuilt = Refusal("not_built", "This hub was installed without its widgets.", "Install it again, with Node.")
         return Starlette(routes=[Route("/{path:path}", problem(unbuilt))])
     if isinstance(auth, SignIns):
-        door.add_route("/consent", partial(consent, auth), methods=["GET", "POST"])
-    return door
+        app.add_route("/consent", partial(consent, auth), methods=["GET", "POST"])
+    return app
 
 
 class _Entrance:

@@ -8,12 +8,12 @@ from iacp.hub import sign_ins, tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import attention, notes, presence, tasks, turns, waking
+from iacp.rules import attention, gate, inbox, notes, presence, tasks, turns, wakeups
 from iacp.rules.briefing import compose
-from iacp.rules.chat import amending, asking, channels, posting, requests
+from iacp.rules.chat import channels, posts, questions, requests, revisions
 from iacp.rules.insights import bottlenecks, timeline
 from iacp.rules.leases import acquiring, edits, lifecycle
-from iacp.rules.mail import gate, inbox, receipts
+from iacp.rules.mail import receipts
 from iacp.rules.world import Caller, Later, World
 
 C = TypeVar("C", bound=Command)
@@ -49,13 +49,13 @@ _SECRET = {"secret": True}
 _handle(ops.agents_join, presence.join, decides_presence=True)
 _handle(ops.agents_set_state, presence.set_state)
 _handle(ops.agents_leave, presence.leave, decides_presence=True)
-_handle(ops.agents_await_wake, waking.check, decides_presence=True)
+_handle(ops.agents_await_wake, wakeups.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
 
-_handle(ops.messages_post, posting.post, posting.replay, _TEXT)
-_handle(ops.messages_edit, amending.edit, amending.replay, _TEXT)
-_handle(ops.messages_delete, amending.delete, amending.replay, _TEXT)
-_handle(ops.messages_ask, asking.ask, asking.replay, {"question": {"text"}, "answer": True})
+_handle(ops.messages_post, posts.post, posts.replay, _TEXT)
+_handle(ops.messages_edit, revisions.edit, revisions.replay, _TEXT)
+_handle(ops.messages_delete, revisions.delete, revisions.replay, _TEXT)
+_handle(ops.messages_ask, questions.ask, questions.replay, {"question": {"text"}, "answer": True})
 _handle(ops.messages_claim, requests.claim, requests.replay, _TEXT)
 _handle(ops.messages_history, channels.read)
 _handle(ops.messages_search, channels.search)

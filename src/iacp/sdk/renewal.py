@@ -49,7 +49,7 @@ class HeldLease:
             raise LeaseLost("lease_lost", detail, "Check that nobody else's work clashed with this.")
 
 
-class Keeper:
+class Renewer:
     """Keeps a lease that was granted no earlier than `asked_at`, on the monotonic clock."""
 
     def __init__(

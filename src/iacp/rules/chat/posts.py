@@ -5,7 +5,7 @@ from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.records import Message
-from iacp.rules import addresses, bridging, waking
+from iacp.rules import addresses, bridges, wakeups
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.chat.audience import Audience, audience_of
 from iacp.rules.entries import ExternalEntry
@@ -17,7 +17,7 @@ MISSED_AT_ONCE = 100
 
 def post(world: World, caller: Caller, command: Post) -> Posted:
     _check_form(command)
-    bridging.check_has_author(caller)
+    bridges.check_has_author(caller)
     external = f"{caller.via or caller.id}\n{command.external_id}" if command.external_id else None
     if (
         external
@@ -112,7 +112,7 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     offered_to = requests.answerers(world, message) if is_offered else []
     muted = exchanges.count(world, message, list(dict.fromkeys([*audience.addressees, *offered_to])))
     askers = {item.sender for item in audience.answered}
-    for each in (each for each in addressees if bridging.keeps(world, each.inbox, message)):
+    for each in (each for each in addressees if bridges.keeps(world, each.inbox, message)):
         delivery.deliver(
             world,
             message,
@@ -130,7 +130,7 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     for each in addressees if message.intent == "request" else ():
         agent = world.state.agents.get(each.inbox)
         person = delivery.person_behind(world, message.sender)
-        if agent and agent.checkout and agent.state == "idle" and not waking.may_wake(agent, person):
+        if agent and agent.checkout and agent.state == "idle" and not wakeups.may_wake(agent, person):
             audience.warnings.append(f"{agent.id} is idle and you cannot wake it. It will see this at its next turn.")
     if muted:
         audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")

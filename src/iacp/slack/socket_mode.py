@@ -38,7 +38,7 @@ async def listen(parties: Parties, inbounds: Mapping[str, Inbound]) -> None:
         if "envelope_id" not in frame:
             return
         try:
-            arrival = parties.ears.in_envelope(frame["payload"])
+            arrival = parties.event_filter.in_envelope(frame["payload"])
             if arrival and arrival.channel in inbounds:
                 inbounds[arrival.channel].hear(arrival)
         except (LookupError, TypeError, ValueError, AttributeError) as error:

@@ -1,4 +1,4 @@
-"""Doors that open after the API, because FastMCP takes seconds to import. Early callers wait at them."""
+"""Endpoints that load after the API is up, because FastMCP takes seconds to import. Early callers wait for them."""
 
 import asyncio
 import gc
@@ -11,30 +11,30 @@ from starlette.types import Receive, Scope, Send
 
 from iacp.server import logs
 
-# They open at the first knock, or else after this many seconds, so that a hub's first callers have it to themselves.
+# They load at the first request, or else after this many seconds, so that a hub's first callers have it to themselves.
 UNASKED_AFTER = 10
 
 # Two threads that import one package can deadlock.
 _importing = asyncio.Lock()
 
 
-class LateDoor:
+class LazyEndpoint:
     """What that module's `create_app` makes of these arguments."""
 
     def __init__(self, module: str, *arguments: object) -> None:
-        self._knocked = asyncio.Event()
+        self._requested = asyncio.Event()
         self._module = module
         self._arguments = arguments
         self._app: asyncio.Future[Starlette] = asyncio.get_running_loop().create_future()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self._knocked.set()
+        self._requested.set()
         app = await asyncio.shield(self._app)
         await app(scope, receive, send)
 
-    async def stay_open(self) -> None:
+    async def serve(self) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._knocked.wait(), UNASKED_AFTER)
+            await asyncio.wait_for(self._requested.wait(), UNASKED_AFTER)
         try:
             async with _importing:
                 app = await asyncio.to_thread(
@@ -52,8 +52,8 @@ class LateDoor:
 
 
 @asynccontextmanager
-async def opening(*doors: LateDoor) -> AsyncIterator[None]:
-    serving = [asyncio.create_task(door.stay_open()) for door in doors]
+async def serving_all(*endpoints: LazyEndpoint) -> AsyncIterator[None]:
+    serving = [asyncio.create_task(each.serve()) for each in endpoints]
     yield
     for task in serving:
         task.cancel()

@@ -1,0 +1,1 @@
+export type Source = { channel: string } | { thread: number } | { query: string };
