@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from iacp.coding.relay.watching import WAKE_LINE
+from iacp.coding.relay.monitor import WAKE_LINE
 from tests.support.clients import PROGRAMS, ClaudeCode, Codex, sessions_of
 from tests.support.machine import eventually
 from tests.support.terminal import Terminal

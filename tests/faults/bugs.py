@@ -12,7 +12,7 @@ from iacp.local import home
 from iacp.protocol.commands import Confirm
 from iacp.rules import timers
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, lifecycle
+from iacp.rules.leases import conflicts, termination
 from iacp.rules.mail import receipts
 
 
@@ -45,8 +45,8 @@ def let_readers_in_beside_a_writer():
 
 
 def give_grace_for_ever():
-    lifecycle.OVERDUE = timedelta(0)
-    timers._WHEN_DUE[LeaseEntry] = lambda world, lease: lifecycle.fall_due(world, lease.but(had_grace=False))
+    termination.OVERDUE = timedelta(0)
+    timers._WHEN_DUE[LeaseEntry] = lambda world, lease: termination.fall_due(world, lease.but(had_grace=False))
 
 
 def consume_mail_by_listing_it():

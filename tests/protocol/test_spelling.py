@@ -1,10 +1,12 @@
 import json
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iacp.protocol.durations import parse_duration
+from iacp.protocol.durations import duration, parse_duration
 from iacp.protocol.identity import parse_agent
 from iacp.protocol.quoting import quote, quote_within
 from iacp.protocol.repositories import repository_name
@@ -64,3 +66,8 @@ def test_a_cut_quotation_fits(text, size):
     assert len(quoted.encode()) <= size
     assert text.startswith(json.loads(quoted))
     assert is_whole == (json.loads(quoted) == text)
+
+
+@pytest.mark.parametrize(("seconds", "words"), json.loads(Path(__file__).with_name("durations.json").read_text()))
+def test_a_length_of_time_is_written_as_the_console_writes_it(seconds, words):
+    assert duration(timedelta(seconds=seconds)) == words

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from iacp.protocol import operations as ops
-from iacp.rules import presence
+from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, lifecycle
+from iacp.rules.leases import conflicts, queue, termination
 from iacp.rules.mail import delivery
 from iacp.sdk import Refusal
 from tests.support.team import Team
@@ -237,12 +237,12 @@ PLANTED = {
         "exclude",
         lambda a, b: a.party != b.party and b.mode == "exclusive",
     ),
-    "grace is given though the hub never stopped": ("bounded", lifecycle, "OVERDUE", timedelta(seconds=-1)),
+    "grace is given though the hub never stopped": ("bounded", termination, "OVERDUE", timedelta(seconds=-1)),
     "leases never fall due": ("bounded", LeaseEntry, "due_at", None),
     "newcomers pass the line": ("fair", conflicts, "ahead", lambda *_: iter(())),
     "cycles go unnoticed": ("fair", conflicts, "cycle", lambda *_: []),
     "nobody is served": ("fair", queue, "serve", lambda *_: None),
-    "leaving empties the inbox": ("kept", presence, "_orphan_requests", close_all),
+    "leaving empties the inbox": ("kept", requests, "agent_left", close_all),
 }
 
 

@@ -5,6 +5,10 @@ export interface Api {
     takes: ListAgents;
     gives: Agents;
   };
+  "agents.statuses": {
+    takes: ListStatuses;
+    gives: Statuses;
+  };
   "attention.get": {
     takes: GetAttention;
     gives: Attention;
@@ -20,10 +24,6 @@ export interface Api {
   "inbox.ack": {
     takes: Ack;
     gives: Done;
-  };
-  "inbox.counts": {
-    takes: CountMail;
-    gives: MailCounts;
   };
   "inbox.deliveries": {
     takes: ListDeliveries;
@@ -121,6 +121,50 @@ export interface Checkout {
   branch: string | null;
 }
 /**
+ * Say in words what each agent is doing and waits for, the stuck ones first.
+ */
+export interface ListStatuses {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+}
+/**
+ * `counts` has the number of agents in each state, those beyond the `limit` included.
+ */
+export interface Statuses {
+  statuses: AgentStatus[];
+  counts: {
+    [k: string]: number;
+  };
+}
+/**
+ * An agent in the words that every window shows. It `is_on_you` if only the caller can get it going.
+ */
+export interface AgentStatus {
+  agent: Agent;
+  state: "blocked" | "waiting" | "working" | "idle";
+  since: string;
+  is_on_you: boolean;
+  where: string;
+  doing: string[];
+  waits: Wait[];
+  holds: string;
+  mail: string;
+}
+/**
+ * What an agent was told to wait for, and `on` whom.
+ *
+ * `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, or the `task`.
+ */
+export interface Wait {
+  kind: "file" | "lease" | "answer" | "task";
+  id: number;
+  since: string;
+  on: string[];
+  text: string;
+}
+/**
  * Get what is stuck until a person acts, the most pressing first.
  */
 export interface GetAttention {}
@@ -137,11 +181,15 @@ export interface Attention {
  * `agent` that is blocked in its own terminal, or a `task` that can never become ready.
  *
  * `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+ * Every window shows `title` and `detail`, and `next_step` where it has no button for that.
  */
 export interface Need {
   kind: "question" | "conflict" | "agent" | "task";
   since: string;
   is_yours: boolean;
+  title: string;
+  detail: string;
+  next_step: string;
   holds_up: string[];
   message: Message | null;
   lease: Lease | null;
@@ -173,9 +221,9 @@ export interface Message {
   deleted: boolean;
 }
 /**
- * A holder's right to some resources, or its place in line, until `expires_at`. `note` says how it ended.
+ * A holder's right to some resources, or its place in the queue, until `expires_at`. `note` says how it ended.
  *
- * A grant from the line passes on within a minute unless it is `taken_up`, by renewing or asking again.
+ * A grant from the queue passes on within a minute unless it is `taken_up`, by renewing or asking again.
  */
 export interface Lease {
   id: number;
@@ -304,19 +352,6 @@ export interface Ack {
   messages?: number[];
 }
 export interface Done {}
-/**
- * Count the open and the unread items of each inbox that has any.
- */
-export interface CountMail {}
-export interface MailCounts {
-  counts: {
-    [k: string]: MailCount;
-  };
-}
-export interface MailCount {
-  open: number;
-  unread: number;
-}
 /**
  * List the inboxes in which these messages are still open. Every other recipient has dealt with them.
  */

@@ -2,11 +2,11 @@
 
 const USED = [
   "agents.list",
+  "agents.statuses",
   "attention.get",
   "bottlenecks.get",
   "channels.list",
   "inbox.ack",
-  "inbox.counts",
   "inbox.deliveries",
   "inbox.list",
   "leases.list",

@@ -32,7 +32,7 @@ export interface Row {
 }
 export interface AgentLine {
   id: string;
-  state: ("working" | "blocked" | "idle") | "offline";
+  state: "blocked" | "waiting" | "working" | "idle";
   since: string;
   where: string;
   detail: string;

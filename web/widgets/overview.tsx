@@ -63,7 +63,7 @@ function Decide({ row, id }: { row: Row; id: number }) {
 
 function Agents({ agents }: { agents: AgentLine[] }) {
   if (!agents.length) return <p className="muted">No agent is here. Run iacp setup in a repository, and open one.</p>;
-  const counts = ["blocked", "working", "idle"]
+  const counts = ["blocked", "waiting", "working", "idle"]
     .map((state) => [agents.filter((agent) => agent.state === state).length, state])
     .filter(([count]) => count);
   return (

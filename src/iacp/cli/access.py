@@ -6,11 +6,13 @@ from urllib.parse import urlsplit
 
 import typer
 
-from iacp.cli import context, serving
+from iacp.checkout.discovery import around
+from iacp.cli import context
 from iacp.cli.durations import duration_option
+from iacp.cli.hub import call_stopped_hub
 from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
-from iacp.coding.setup import repositories
-from iacp.local import autostart, checkouts, home, sessions
+from iacp.coding import clients
+from iacp.local import autostart, home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record, Token, TokenRole
@@ -105,11 +107,11 @@ def login(
             if refusal.code not in ("unauthorized", "forbidden"):
                 raise
             raise LocalError("That code is wrong, used or expired. Ask for another `iacp invite`.") from None
-    copy = checkouts.around(os.getcwd())
+    checkout = around(os.getcwd())
     machine = home.read(home.MACHINE_FILE)
     machine.setdefault("logins", {})[url] = redeemed.model_dump()
-    home.write(home.MACHINE_FILE, machine if copy else {**machine, "hub": url})
-    uses = f"{repositories.enable(copy, url)} uses it" if copy else "It is your default hub"
+    home.write(home.MACHINE_FILE, machine if checkout else {**machine, "hub": url})
+    uses = f"{repositories.enable(checkout, url)} uses it" if checkout else "It is your default hub"
     say(f"You are {redeemed.person} on {url}. {uses}. Next: `iacp setup` in the repository.")
     if parts.scheme == "http" and parts.hostname not in ("127.0.0.1", "localhost", "::1"):
         complain("Over plain http, anyone on the network can read your tokens. Put the hub behind TLS.")
@@ -119,9 +121,9 @@ def _administer(call: ops.Call[A]) -> A:
     """Through the hub, or straight in the data folder when the local hub is not running."""
     with context.connect() as hub:
         is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
-        is_operator = not (hub.agent or sessions.enclosing() or os.environ.get("IACP_TOKEN"))
+        is_operator = not (hub.agent or clients.enclosing() or os.environ.get("IACP_TOKEN"))
         if is_local and is_operator and not autostart.running_pid():
-            return serving.call_stopped_hub(call)
+            return call_stopped_hub(call)
         return hub.call(call)
 
 

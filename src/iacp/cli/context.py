@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from iacp.local import checkouts, naming
+from iacp.checkout.discovery import around
+from iacp.local.repositories import Enabled, enabled_around, name_of
 from iacp.protocol.answers import Page
 from iacp.protocol.fields import GENERAL
 from iacp.protocol.records import Checkout
 from iacp.protocol.resources import canonical
 from iacp.sdk import Client
-from iacp.sdk.link import Settings
+from iacp.sdk.endpoint import Settings
 
 P = TypeVar("P", bound=Page)
 
@@ -25,10 +26,8 @@ def connect() -> Client:
 
 
 def checkout() -> Checkout | None:
-    if enabled := checkouts.enabled_around(os.getcwd()):
-        return Checkout.model_validate(enabled[0].as_checkout(enabled[1]["name"]))
-    copy = checkouts.around(os.getcwd())
-    return Checkout.model_validate(copy.as_checkout(naming.name_of(copy))) if copy else None
+    found = enabled_around(os.getcwd()) or ((here := around(os.getcwd())) and Enabled(here, name_of(here)))
+    return Checkout.model_validate(found.as_json()) if found else None
 
 
 def channel() -> str:

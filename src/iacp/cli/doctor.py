@@ -1,7 +1,6 @@
 """Checks everything between a coding client and the hub, and gives the fix for what fails."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -11,11 +10,12 @@ import typer
 
 from iacp import __version__
 from iacp.cli.output import AsJson, print_json, say, since
+from iacp.coding import clients, contract
 from iacp.coding.session import is_off
-from iacp.coding.setup import clients, codex, launcher
-from iacp.coding.setup.clients import CodingClient
-from iacp.local import checkouts, hubs, sessions
+from iacp.coding.setup import launcher
+from iacp.local import endpoints, sessions
 from iacp.local.home import LocalError
+from iacp.local.repositories import Enabled, enabled_around
 from iacp.sdk import Client, IacpError
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
@@ -31,9 +31,9 @@ class Finding(NamedTuple):
 
 def doctor(as_json: AsJson = False) -> None:
     """Check the hub, the tokens and each coding client. Exits 1 if anything needs fixing."""
-    enabled = checkouts.enabled_around(os.getcwd())
-    findings = [_repository(enabled[1] if enabled else None), *_hub(enabled[1].get("hub") if enabled else None)]
-    findings += [finding for client in clients.installed() for finding in _client(client)]
+    enabled = enabled_around(os.getcwd())
+    findings = [_repository(enabled), *_hub(enabled.hub if enabled else None)]
+    findings += [finding for name in clients.installed() for finding in _client(name)]
     if as_json:
         print_json({"findings": [finding._asdict() for finding in findings]})
     else:
@@ -42,26 +42,26 @@ def doctor(as_json: AsJson = False) -> None:
     raise typer.Exit(any(finding.status == "fail" for finding in findings))
 
 
-def _repository(enrolment: dict[str, str] | None) -> Finding:
+def _repository(enabled: Enabled | None) -> Finding:
     if is_off():
         return Finding("fail", "repository", "IACP_OFF is set, so the hooks do nothing.", "Unset IACP_OFF.")
-    if enrolment is None:
+    if enabled is None:
         return Finding("fail", "repository", "IACP is not on here.", _SET_UP)
-    return Finding("ok", "repository", enrolment["name"])
+    return Finding("ok", "repository", enabled.name)
 
 
 def _hub(team_hub: str | None) -> Iterator[Finding]:
     try:
-        address = hubs.find(team_hub, as_agent=True)
+        endpoint = endpoints.find(team_hub, lambda host: contract.Client().identity("doctor", host))
     except LocalError as error:
         yield Finding("fail", "token", "There is none.", str(error))
         return
-    where = address.url or "the local hub"
+    where = endpoint.url or "the local hub"
     try:
-        health = httpx2.get(f"{address.url}/healthz", timeout=5, trust_env=address.url.startswith("https:")).json()
+        health = httpx2.get(f"{endpoint.url}/healthz", timeout=5, trust_env=endpoint.url.startswith("https:")).json()
         version = health.get("version")
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, AttributeError):
-        fix = "Run `iacp serve`, which says why if it cannot start." if address.is_local else "Ask whoever runs it."
+        fix = "Run `iacp serve`, which says why if it cannot start." if endpoint.is_local else "Ask whoever runs it."
         yield Finding("fail", "hub", f"Nothing answers at {where}.", fix)
         return
     if version is None:
@@ -71,10 +71,10 @@ def _hub(team_hub: str | None) -> Iterator[Finding]:
     if version == __version__:
         yield Finding("ok", "version", version)
     else:
-        fix = "Run `iacp stop`; the next hook starts this version." if address.is_local else "Upgrade the older one."
-        yield Finding("fail" if address.is_local else "note", "version", f"{version} there, {__version__} here.", fix)
+        fix = "Run `iacp stop`; the next hook starts this version." if endpoint.is_local else "Upgrade the older one."
+        yield Finding("fail" if endpoint.is_local else "note", "version", f"{version} there, {__version__} here.", fix)
     try:
-        with Client(address.url, address.token, sessions.identity("doctor", "", address.host), patience=0) as hub:
+        with Client(endpoint.url, endpoint.token, endpoint.agent, patience=0) as hub:
             if os.environ.get("IACP_AGENT"):
                 hub.agents.list(limit=1)
             else:
@@ -82,40 +82,30 @@ def _hub(team_hub: str | None) -> Iterator[Finding]:
                 hub.agents.await_wake(by="off")
         yield Finding("ok", "token", "The hub accepts this machine's agents.")
     except IacpError as error:
-        fix = "Run `iacp stop`; a start makes new ones." if address.is_local else "Ask for a new `iacp invite`."
+        fix = "Run `iacp stop`; a start makes new ones." if endpoint.is_local else "Ask for a new `iacp invite`."
         yield Finding("fail", "token", error.detail, "Correct IACP_TOKEN." if os.environ.get("IACP_TOKEN") else fix)
 
 
-def _client(client: CodingClient) -> Iterator[Finding]:
+def _client(name: str) -> Iterator[Finding]:
+    client = clients.settings(name)
     try:
         stale = [str(file.path) for file in client.configured(install=True, approve_tools=False) if file.has_changed]
     except LocalError as error:
-        yield Finding("fail", client.TITLE, str(error))
+        yield Finding("fail", client.title, str(error))
         return
     if stale or not launcher.is_current():
         where = " and ".join(stale) or "its entry script"
-        yield Finding("fail", client.TITLE, f"IACP is missing or out of date in {where}.", _SET_UP)
+        yield Finding("fail", client.title, f"IACP is missing or out of date in {where}.", _SET_UP)
         return
-    yield Finding("ok", client.TITLE, "Its hooks and tools are installed.")
-    if client.PROGRAM == codex.PROGRAM and (program := shutil.which(codex.PROGRAM)):
-        yield _trust(program)
-    files = {moment: sessions.contact_file(client.PROGRAM, moment) for moment in _MOMENTS}
+    yield Finding("ok", client.title, "Its hooks and tools are installed.")
+    for detail, fix in client.diagnose():
+        yield Finding("fail" if fix else "ok", client.title, detail, fix)
+    files = {moment: sessions.contact_file(clients.client(name).agent, moment) for moment in _MOMENTS}
     times = {moment: os.stat(file).st_mtime for moment, file in files.items() if os.path.exists(file)}
     if times:
         seen = (
             f"{m} {since(datetime.fromtimestamp(times[m], UTC))} ago" if m in times else f"{m} never" for m in files
         )
-        yield Finding("ok", client.TITLE, f"Its hooks last reached the hub: {', '.join(seen)}.")
+        yield Finding("ok", client.title, f"Its hooks last reached the hub: {', '.join(seen)}.")
     else:
-        yield Finding("note", client.TITLE, "No hook has reached the hub yet.", f"To do: {client.NEXT_STEP}")
-
-
-def _trust(program: str) -> Finding:
-    try:
-        untrusted = codex.untrusted_hooks(program, os.getcwd())
-    except LocalError as error:
-        return Finding("fail", codex.TITLE, str(error), "Upgrade Codex, or check that `codex` starts.")
-    if untrusted:
-        fix = "Start `codex` here and accept IACP's hooks when it asks, or review them with /hooks."
-        return Finding("fail", codex.TITLE, f"It does not trust the hooks for {', '.join(untrusted)}.", fix)
-    return Finding("ok", codex.TITLE, "It trusts the hooks.")
+        yield Finding("note", client.title, "No hook has reached the hub yet.", f"To do: {client.next_step}")

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from iacp import __version__
+from iacp.checkout.git import GitError
 from iacp.cli.output import complain
 from iacp.local.home import LocalError
 from iacp.protocol.errors import IacpError
@@ -18,10 +19,10 @@ UNREACHABLE = 3
 
 # Where in this package each command, or group of commands, is. Only the one that is run is imported.
 COMMANDS = {
-    "serve": "serving:serve",
-    "stop": "serving:stop",
-    "backup": "serving:backup",
-    "restore": "serving:restore",
+    "serve": "hub:serve",
+    "stop": "hub:stop",
+    "backup": "hub:backup",
+    "restore": "hub:restore",
     "setup": "setup:setup",
     "doctor": "doctor:doctor",
     "status": "status:status",
@@ -33,8 +34,8 @@ COMMANDS = {
     "search": "chat:search",
     "inbox": "chat:inbox",
     "channel": "chat:channel",
-    "run": "guards:run",
-    "precommit": "guards:precommit",
+    "run": "run:run",
+    "precommit": "precommit:precommit",
     "agent": "agent:agent",
     "demo": "demo:demo",
     "invite": "access:invite",
@@ -43,9 +44,9 @@ COMMANDS = {
     "hook": "setup:hook",
     "mcp": "setup:mcp",
     "lease": "leases:app",
-    "task": "work:tasks",
-    "note": "work:notes",
-    "app": "apps:app",
+    "task": "tasks:app",
+    "note": "notes:app",
+    "app": "apps.commands:app",
     "policy": "policy:app",
     "token": "access:tokens",
     "slack": "slack:app",
@@ -60,7 +61,7 @@ def main() -> None:
     gc.enable()
     try:
         app(prog_name="iacp")
-    except (IacpError, LocalError, OSError) as error:
+    except (IacpError, LocalError, GitError, OSError) as error:
         from iacp.sdk import HubUnavailable
 
         complain(str(error))

@@ -6,18 +6,19 @@ from typing import Annotated
 
 import typer
 
+from iacp.checkout.discovery import Checkout, around
+from iacp.checkout.git import is_tracked
 from iacp.cli.output import complain, say
-from iacp.coding.setup import clients, git_hook, launcher, repositories
-from iacp.coding.setup.clients import CodingClient
+from iacp.coding import clients
+from iacp.coding.contract import Settings
+from iacp.coding.setup import git_hook, launcher
 from iacp.coding.setup.files import SettingsFile
-from iacp.local import checkouts, home
-from iacp.local.checkouts import WorkingCopy
-from iacp.local.git import git
+from iacp.local import home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol.mcp import SERVER_NAME
 from iacp.protocol.records import Wake
 
-Plans = list[tuple[CodingClient, list[SettingsFile]]]
+Plans = list[tuple[Settings, list[SettingsFile]]]
 
 
 def setup(
@@ -36,15 +37,15 @@ def setup(
 
     Hooks and tools are installed once, in your user-level settings, and stay silent in other repositories.
     """
-    copy = checkouts.around(os.getcwd())
+    checkout = around(os.getcwd())
     if remove:
-        problems = _remove(copy)
-    elif copy is None:
+        problems = _remove(checkout)
+    elif checkout is None:
         raise LocalError("This is not a git repository. Run `iacp setup` in the one where your agents work.")
     else:
-        problems = _install(copy, _chosen_hub(copy, hub), yes)
+        problems = _install(checkout, _chosen_hub(checkout, hub), yes)
         if checks_commits:
-            say(f"Commits are checked against others' leases by {git_hook.install(copy)}.")
+            say(f"Commits are checked against others' leases by {git_hook.install(checkout)}.")
         if waking := {name: value for name, value in (("wake", wake), ("wakes_per_hour", wakes_per_hour)) if value}:
             home.write(home.MACHINE_FILE, home.read(home.MACHINE_FILE) | waking)
     for problem in problems:
@@ -52,7 +53,7 @@ def setup(
     raise typer.Exit(1 if problems else 0)
 
 
-def hook(client: Annotated[str, typer.Argument(help="claude-code, codex or gemini")]) -> None:
+def hook(client: Annotated[str, typer.Argument(help=", ".join(clients.NAMES))]) -> None:
     """Answer one hook event, given on standard input. Coding clients run this."""
 
 
@@ -60,54 +61,54 @@ def mcp() -> None:
     """Serve the agents' tools over standard input and output. Coding clients run this."""
 
 
-def _install(copy: WorkingCopy, hub: str | None, yes: bool) -> list[str]:
+def _install(checkout: Checkout, hub: str | None, yes: bool) -> list[str]:
     """Returns what was wrong with the clients that could not be set up."""
-    plans, problems = _plan(copy, clients.installed(), install=True, approve_tools=False)
-    approving, _ = _plan(copy, [client for client, _ in plans], install=True, approve_tools=True)
+    plans, problems = _plan(checkout, [*map(clients.settings, clients.installed())], install=True, approve_tools=False)
+    approving, _ = _plan(checkout, [client for client, _ in plans], install=True, approve_tools=True)
     if not plans:
         return problems
     is_approved = _contents(plans) == _contents(approving)
     if is_approved or yes or _agrees("Let agents use IACP's own tools without asking you each time?"):
         plans, is_approved = approving, True
-    launcher.install()
+    launcher.install([clients.load(name, "client") for name in clients.NAMES])
     _save(plans)
-    name = repositories.enable(copy, hub)
+    name = repositories.enable(checkout, hub)
     say(f"IACP is on in {name} and its worktrees, using {hub or 'the local hub, which starts when needed'}.")
     if not is_approved:
         say("You will be asked before each use of an IACP tool; `iacp setup --yes` pre-approves them.")
     say("\nStill to do:")
     for client, _ in plans:
-        say(f"  {client.TITLE}: {client.NEXT_STEP}")
+        say(f"  {client.title}: {client.next_step}")
     say("  Then `iacp doctor` checks it all, and `iacp status` shows your agents.")
-    say("\nFor any other MCP client, such as Cursor, add this to its servers:")
+    say("\nFor any other MCP client, add this to its servers:")
     say(f"  {json.dumps({'mcpServers': {SERVER_NAME: launcher.server()}})}")
     return problems
 
 
-def _remove(copy: WorkingCopy | None) -> list[str]:
-    if copy:
-        git_hook.remove(copy)
-    if others := repositories.disable(copy):
+def _remove(checkout: Checkout | None) -> list[str]:
+    if checkout:
+        git_hook.remove(checkout)
+    if others := repositories.disable(checkout):
         say(f"IACP is off here. Its hooks stay installed for {', '.join(others)}.")
         return []
-    plans, problems = _plan(None, clients.KNOWN, install=False, approve_tools=False)
+    plans, problems = _plan(None, [*map(clients.settings, clients.NAMES)], install=False, approve_tools=False)
     _save(plans)
     say(f"IACP is off, and its hooks and tools are removed. Its data stays in {home.path()}.")
     return problems
 
 
-def _plan(copy: WorkingCopy | None, chosen: list[CodingClient], **how: bool) -> tuple[Plans, list[str]]:
+def _plan(checkout: Checkout | None, chosen: list[Settings], **how: bool) -> tuple[Plans, list[str]]:
     """A client with a file that cannot be changed is left wholly alone, and the others go ahead."""
     plans, problems = [], []
     for client in chosen:
         try:
             files = client.configured(**how)
             for file in files:
-                if copy and file.has_changed and git(copy.root, "ls-files", "--", str(file.path.resolve())):
+                if checkout and file.has_changed and is_tracked(checkout.root, file.path.resolve()):
                     raise LocalError(f"This repository tracks {file.path}, so set-up will not change it.")
             plans.append((client, files))
         except LocalError as error:
-            problems.append(f"{client.TITLE}: {error}")
+            problems.append(f"{client.title}: {error}")
     return plans, problems
 
 
@@ -115,9 +116,9 @@ def _contents(plans: Plans) -> list[object]:
     return [file.content for _, files in plans for file in files]
 
 
-def _chosen_hub(copy: WorkingCopy, asked: str | None) -> str | None:
+def _chosen_hub(checkout: Checkout, asked: str | None) -> str | None:
     machine = home.read(home.MACHINE_FILE)
-    url = (asked or (copy.enrolment() or machine).get("hub") or "local").rstrip("/")
+    url = (asked or machine.get("repositories", {}).get(checkout.git_folder, machine).get("hub") or "local").rstrip("/")
     if url != "local" and url not in machine.get("logins", {}):
         raise LocalError(f"You are not logged in to {url}. Run `iacp login {url} CODE` first.")
     return None if url == "local" else url

@@ -4,12 +4,15 @@ from typing import Annotated
 
 import typer
 
-from iacp.cli import context, work
+from iacp.cli import context
 from iacp.cli.chat import open_mail
 from iacp.cli.leases import open_leases, print_leases
+from iacp.cli.notes import find_notes, print_notes
 from iacp.cli.output import AsJson, excerpt, print_json, print_table, say, since
 from iacp.cli.status_line import status_line
-from iacp.protocol.records import Agent, Item
+from iacp.cli.tasks import OPEN, find_tasks, print_tasks
+from iacp.protocol import limits
+from iacp.protocol.records import AgentStatus, Need
 
 
 def status(
@@ -21,38 +24,48 @@ def status(
         say(status_line())
         return
     with context.connect() as hub:
-        agents = [each for page in context.pages(lambda at: hub.agents.list(cursor=at)) for each in page.agents]
-        leases = open_leases(hub)
-        mail = [item for page in open_mail(hub) for item in page.items]
-        tasks, notes = work.find_tasks(hub, work.OPEN), work.find_notes(hub)
-    if as_json:
-        print_json({"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes})
-        return
-    print_table("Waiting for you", ["#", "From", "Age", "Kind", "Text"], map(_mail_row, mail), "Nothing.")
+        attention, statuses = hub.attention.get(), hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
+        leases, tasks, notes = open_leases(hub), find_tasks(hub, OPEN), find_notes(hub)
+        if as_json:
+            agents = [each for page in context.pages(lambda at: hub.agents.list(cursor=at)) for each in page.agents]
+            mail = [item for page in open_mail(hub) for item in page.items]
+            records = {"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes}
+            print_json({**records, "needs": attention.needs, "statuses": statuses})
+            return
+    print_table("Waiting for you", ["Age", "What", "", "Next"], map(_need_row, attention.needs), "Nothing.")
+    if attention.more:
+        say(f"{attention.more} more come after these.")
+    if attention.unread:
+        say(f"You also have {attention.unread} unread: `iacp inbox`.")
     say("")
     print_table(
         "Agents",
-        ["Agent", "State", "Repository", "Branch", "Role", "Woken by", "Last heard"],
-        map(_agent_row, agents),
+        ["Agent", "State", "Doing", "Where", "Woken by", "Last heard"],
+        map(_agent_row, statuses),
         "None. Run `iacp setup` in a repository, and open a coding agent there.",
     )
     say("")
     print_leases(leases)
     if tasks:
         say("")
-        work.print_tasks(tasks)
+        print_tasks(tasks)
     if notes:
         say("")
-        work.print_notes(notes)
+        print_notes(notes)
 
 
-def _mail_row(item: Item) -> list[str]:
-    message = item.message
-    return [str(message.id), message.sender, since(message.at), message.intent, excerpt(message.text)]
+def _need_row(need: Need) -> list[str]:
+    return [since(need.since), excerpt(need.title), excerpt(need.detail), need.next_step]
 
 
-def _agent_row(agent: Agent) -> list[str]:
-    state = f"{agent.state} {since(agent.since)}" + (f": {excerpt(agent.detail)}" if agent.detail else "")
-    repo, branch = (agent.checkout.repo, agent.checkout.branch) if agent.checkout else ("", "")
+def _agent_row(status: AgentStatus) -> list[str]:
+    agent, doing = status.agent, "; ".join(map(excerpt, [*(wait.text for wait in status.waits), *status.doing]))
     woken_by = {"owner": agent.person, "anyone": "anyone", "off": "nobody"}[agent.wake]
-    return [agent.id, state, repo, branch or "", agent.role or "", woken_by, f"{since(agent.heard_at)} ago"]
+    return [
+        agent.id,
+        f"{status.state} {since(status.since)}",
+        doing,
+        status.where,
+        woken_by,
+        f"{since(agent.heard_at)} ago",
+    ]

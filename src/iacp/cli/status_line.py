@@ -6,8 +6,9 @@ import select
 import sys
 from contextlib import suppress
 
+from iacp.coding import clients, contract
 from iacp.coding.session import find_session
-from iacp.local import hubs, sessions
+from iacp.local import endpoints
 from iacp.local.home import LocalError
 from iacp.protocol import limits
 from iacp.sdk import Client, IacpError
@@ -15,15 +16,14 @@ from iacp.sdk import Client, IacpError
 
 def status_line() -> str:
     """It never fails, and looks on as the machine's person, so that a status bar keeps no agent alive."""
-    name, session_id, folder = _asked_by()
+    if (asked_by := _asked_by()) is None:
+        return "iacp: no session"
     try:
-        session = find_session(name, session_id, folder, follows=False) if session_id else None
-        if session is None:
-            return "iacp: off here" if session_id else "iacp: no session"
-        address = hubs.find(session.enrolment.get("hub"), as_agent=False)
-        agent = sessions.identity(name, session.id, address.host)
-        as_agent = agent if os.environ.get("IACP_TOKEN") else None
-        with Client(address.url, address.token, as_agent, timeout=1, patience=0) as hub:
+        if (session := find_session(*asked_by, follows=False)) is None:
+            return "iacp: off here"
+        own = session.hub.locate()
+        reader, agent = own if os.environ.get("IACP_TOKEN") else endpoints.find(session.repository.hub, None), own.agent
+        with Client(reader.url, reader.token, reader.agent, timeout=1, patience=0) as hub:
             mail = hub.inbox.list(owner=agent, limit=limits.LONGEST_PAGE).items
             leases = hub.leases.list(holder=agent, limit=limits.LONGEST_PAGE).leases
     except (IacpError, LocalError) as error:
@@ -32,11 +32,11 @@ def status_line() -> str:
     return f"{agent} | mail {len(mail)} | leases {len(leases) - queued}" + (f" | in line {queued}" if queued else "")
 
 
-def _asked_by() -> tuple[str, str | None, str]:
-    # Claude Code gives its status command the session as JSON on standard input.
+def _asked_by() -> tuple[contract.Client, str, str] | None:
     if not sys.stdin.isatty() and select.select([sys.stdin], [], [], 0.1)[0]:
-        with suppress(ValueError, KeyError, TypeError):
-            given = json.load(sys.stdin)
-            return "claude", given["session_id"], given.get("cwd") or os.getcwd()
-    name, session_id = sessions.enclosing() or ("", None)
-    return name, session_id, os.getcwd()
+        given = sys.stdin.read()
+        for client in (each for each in map(clients.client, clients.NAMES) if each.feeds_status_line):
+            with suppress(ValueError, KeyError, TypeError):
+                session_id, folder = client.locate(json.loads(given))
+                return client, session_id, folder or os.getcwd()
+    return (*around, os.getcwd()) if (around := clients.enclosing()) and around[1] else None

@@ -9,8 +9,8 @@ import sys
 import time
 
 from iacp import __version__
-from iacp.coding import dialects
-from iacp.coding.reports import reports_of
+from iacp.coding import clients
+from iacp.coding.reports import Unchecked, reports_of
 from iacp.coding.session import Session, find_session
 from iacp.local import quickjson, sessions
 from iacp.local.home import LocalError
@@ -20,71 +20,74 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import NoReturn
 
-    from iacp.coding.dialects import Dialect, Happening, Json
+    from iacp.coding.contract import Client, HookEvent, Json
 
 PATIENCE = 1.6
 
 
-def main(client: str) -> "NoReturn":
+def main(name: str) -> "NoReturn":
     def emit(output: "Json") -> None:
         if output:
             sys.stdout.write(quickjson.dumps(output) + "\n")
             sys.stdout.flush()
 
     try:
-        handle(dialects.named(client), quickjson.loads(sys.stdin.buffer.read().decode()), emit)
+        handle(clients.client(name), quickjson.loads(sys.stdin.buffer.read().decode()), emit)
     finally:
         # Any other exit code could deny an edit. This also spares the interpreter's slow teardown.
         os._exit(0)
 
 
-def handle(dialect: "Dialect", payload: "Json", emit: "Callable[[Json], None]") -> None:
+def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") -> None:
     """Calls `emit` at most once."""
     deadline = time.monotonic() + PATIENCE
-    happening = dialect.read(payload)
-    folder = payload.get("cwd") or os.getcwd()
-    session = find_session(dialect.NAME, payload["session_id"], folder) if happening else None
-    if happening is None or session is None:
+    if (event := client.read(payload)) is None:
+        return
+    session_id, folder = client.locate(payload)
+    if (session := find_session(client, session_id, folder := folder or os.getcwd())) is None:
         return
     try:
-        begins_turn = happening.moment in ("start", "prompt")
-        extras = _begin(dialect, session, happening) if begins_turn else {}
-        if happening.delegates is not None:
-            session.set_delegating(happening.delegates)
-        happening.mute = happening.mute or (happening.moment == "tool" and session.is_delegating)
-        guidance = _consult(session, happening, extras, folder, deadline)
-    except (LocalError, OSError) as error:
-        if happening.moment != "end" and session.is_first_warning():
-            emit({"systemMessage": f"IACP is not protecting this session. {error} Work goes on without it."})
+        begins_turn = event.moment in ("start", "prompt")
+        extras = _begin(session, event) if begins_turn else {}
+        if event.delegates is not None:
+            session.set_delegating(event.delegates)
+        event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
+        guidance = _consult(session, event, extras, folder, deadline)
+    except Unchecked as error:
+        if session.is_first("unchecked"):
+            emit(client.warn(f"IACP let a git command run without checking it. {error}"))
         return
-    emit(dialect.write(payload, guidance["proceed"], guidance["text"]))
+    except (LocalError, OSError) as error:
+        if event.moment != "end" and session.is_first("warned"):
+            emit(client.warn(f"IACP is not protecting this session. {error} Work goes on without it."))
+        return
+    emit(client.answer(payload, guidance["proceed"], guidance["text"]))
     # Only once the text is out: a hook that dies before this line has lost nothing.
     if guidance.get("receipt"):
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)
 
 
-def _begin(dialect: "Dialect", session: Session, happening: "Happening") -> "Json":
+def _begin(session: Session, event: "HookEvent") -> "Json":
     """What is looked after once a turn and not at each tool call. Returns what to add to the report."""
-    address = session.hub.locate()
-    if address.is_local and address.version not in (None, __version__):
+    endpoint, client = session.hub.locate(), session.client
+    if endpoint.is_local and endpoint.version not in (None, __version__):
         from iacp.local import autostart
 
         autostart.replace_if_older()
-    pid = dialect.client_pid()
-    before = sessions.link(pid, session.name, session.id) if pid else None
-    is_successor = happening.is_cleared and before
-    return {"succeeds": sessions.identity(session.name, before, address.host)} if before and is_successor else {}
+    pid = client.pid()
+    before = sessions.link(pid, client.agent, session.id, client.is_attended()) if pid else None
+    return {"succeeds": session.endpoint_of(before).agent} if before and event.is_cleared else {}
 
 
-def _consult(session: Session, happening: "Happening", extras: "Json", folder: str, deadline: float) -> "Json":
-    may_start = happening.moment not in ("stop", "abort", "end")
+def _consult(session: Session, event: "HookEvent", extras: "Json", folder: str, deadline: float) -> "Json":
+    may_start = event.moment not in ("stop", "abort", "end")
     guidance: Json = {"proceed": True}
     texts = []
-    for report in reports_of(session, happening, folder, deadline):
+    for report in reports_of(session, event, folder, deadline):
         guidance = session.hub.post("/v1/hooks.report", report | extras, deadline, may_start)
         if not (isinstance(guidance.get("proceed"), bool) and isinstance(guidance.get("text"), str)):
             raise LocalError("What answers at the hub's address is not a working hub.")
-        sessions.note_contact(session.name, happening.moment)
+        sessions.note_contact(session.client.agent, event.moment)
         texts.append(guidance["text"])
         if not guidance["proceed"]:
             break

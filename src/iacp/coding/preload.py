@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 def preload(modules: "list[tuple[str, int, CodeType]]") -> None:
     """Each is a name, its source's modification time and its code, and follows those that it imports."""
     # After an upgrade the ordinary imports take over, until set-up is run again.
-    if any(os.stat(code.co_filename).st_mtime_ns != modified for _, modified, code in modules):
+    try:
+        if any(os.stat(code.co_filename).st_mtime_ns != modified for _, modified, code in modules):
+            return
+    except OSError:
         return
     for name, _, code in modules:
         module = sys.modules[name] = type(sys)(name)

@@ -2,23 +2,23 @@
 
 import os
 
-from iacp.coding.wire import Connection
-from iacp.local import checkouts, home, hubs, sessions
+from iacp.coding.contract import Client
+from iacp.coding.http import Connection
+from iacp.local import endpoints, home, sessions
+from iacp.local.repositories import Enabled, enabled_around
 
 
 class Session:
     """It stays with the repository in which it was first seen, wherever its shell wanders."""
 
-    def __init__(self, name: str, id: str, copy: checkouts.WorkingCopy, enrolment: dict[str, str]) -> None:
-        self.name = name
+    def __init__(self, client: Client, id: str, repository: Enabled) -> None:
+        self.client = client
         self.id = id
-        self.copy = copy
-        self.enrolment = enrolment
-        self.checkout = copy.as_checkout(enrolment["name"])
-        self.hub = Connection(
-            lambda: hubs.find(enrolment.get("hub"), as_agent=True),
-            lambda address: sessions.identity(name, id, address.host),
-        )
+        self.repository = repository
+        self.hub = Connection(lambda: self.endpoint_of(id))
+
+    def endpoint_of(self, session_id: str) -> endpoints.Endpoint:
+        return endpoints.find(self.repository.hub, lambda host: self.client.identity(session_id, host))
 
     @property
     def is_delegating(self) -> bool:
@@ -31,8 +31,8 @@ class Session:
         elif self.is_delegating:
             os.unlink(self._flag("delegating"))
 
-    def is_first_warning(self) -> bool:
-        return self._raise("warned")
+    def is_first(self, warning: str) -> bool:
+        return self._raise(warning)
 
     def _raise(self, flag: str) -> bool:
         """Whether it was down."""
@@ -43,27 +43,27 @@ class Session:
         return True
 
     def _flag(self, flag: str) -> str:
-        return home.path(f"{_file(self.name, self.id)}.{flag}")
+        return home.path(f"{_file(self.client, self.id)}.{flag}")
 
 
 def is_off() -> bool:
     return os.environ.get("IACP_OFF", "0") not in ("", "0")
 
 
-def find_session(name: str, id: str, folder: str, follows: bool = True) -> Session | None:
+def find_session(client: Client, id: str, folder: str, follows: bool = True) -> Session | None:
     """None where IACP is off. If it `follows`, a `folder` in another worktree of its repository moves it there."""
     if is_off():
         return None
-    here = checkouts.enabled_around(folder)
-    root = home.read(_file(name, id)).get("root")
-    if here and here[0].root == root:
-        return Session(name, id, *here)
-    before = checkouts.enabled_around(root) if root else None
-    if here and (before is None or (follows and before[1] == here[1])):
-        home.write(_file(name, id), {"root": here[0].root})
-        return Session(name, id, *here)
-    return Session(name, id, *before) if before else None
+    here = enabled_around(folder)
+    root = home.read(_file(client, id)).get("root")
+    if here and here.checkout.root == root:
+        return Session(client, id, here)
+    before = enabled_around(root) if root else None
+    if here and (before is None or (follows and (before.name, before.hub) == (here.name, here.hub))):
+        home.write(_file(client, id), {"root": here.checkout.root})
+        return Session(client, id, here)
+    return Session(client, id, before) if before else None
 
 
-def _file(name: str, id: str) -> str:
-    return f"sessions/{name}-{sessions.instance(id)}"
+def _file(client: Client, id: str) -> str:
+    return f"sessions/{client.agent}-{sessions.instance(id)}"

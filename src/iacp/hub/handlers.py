@@ -8,11 +8,12 @@ from iacp.hub import sign_ins, tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import attention, gate, inbox, notes, presence, tasks, turns, wakeups
+from iacp.rules import attention, gate, inbox, notes, presence, statuses, tasks, turns, wakeups
 from iacp.rules.briefing import compose
 from iacp.rules.chat import channels, posts, questions, requests, revisions
 from iacp.rules.insights import bottlenecks, timeline
-from iacp.rules.leases import acquiring, edits, lifecycle
+from iacp.rules.leases import edits
+from iacp.rules.leases import operations as leases
 from iacp.rules.mail import receipts
 from iacp.rules.world import Caller, Later, World
 
@@ -51,6 +52,7 @@ _handle(ops.agents_set_state, presence.set_state)
 _handle(ops.agents_leave, presence.leave, decides_presence=True)
 _handle(ops.agents_await_wake, wakeups.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
+_handle(ops.agents_statuses, statuses.list_statuses)
 
 _handle(ops.messages_post, posts.post, posts.replay, _TEXT)
 _handle(ops.messages_edit, revisions.edit, revisions.replay, _TEXT)
@@ -74,16 +76,16 @@ _handle(ops.bottlenecks_get, bottlenecks.get)
 _handle(ops.attention_get, attention.gather)
 _handle(ops.hooks_report, turns.report, receipts.replay_text, decides_presence=True)
 
-_handle(ops.leases_acquire, acquiring.acquire, acquiring.replay)
-_handle(ops.leases_renew, lifecycle.renew, lifecycle.replay_change)
-_handle(ops.leases_release, lifecycle.release, lifecycle.replay_change)
-_handle(ops.leases_check, lifecycle.check)
-_handle(ops.leases_revoke, lifecycle.revoke)
-_handle(ops.leases_uphold, lifecycle.uphold)
-_handle(ops.leases_get, lifecycle.get)
-_handle(ops.leases_list, lifecycle.list_leases)
+_handle(ops.leases_acquire, leases.acquire, leases.replay_acquire)
+_handle(ops.leases_renew, leases.renew, leases.replay_change)
+_handle(ops.leases_release, leases.release, leases.replay_change)
+_handle(ops.leases_check, leases.check)
+_handle(ops.leases_revoke, leases.revoke)
+_handle(ops.leases_uphold, leases.uphold)
+_handle(ops.leases_get, leases.get)
+_handle(ops.leases_list, leases.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)
-_handle(ops.policy_explain, acquiring.explain)
+_handle(ops.policy_explain, leases.explain)
 
 _handle(ops.tasks_create, tasks.create, tasks.replay_creation)
 _handle(ops.tasks_claim, tasks.claim, tasks.replay_claim)

@@ -10,7 +10,7 @@ from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
 from iacp.rules.chat import questions
-from iacp.rules.leases import acquiring
+from iacp.rules.leases import operations as leases
 from iacp.rules.world import Caller
 
 
@@ -68,7 +68,7 @@ async def _for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, comman
     if answer.lease is None or (answer.status != "queued" and answer.lease.taken_up):
         return answer
     id = answer.lease.id
-    collect = jobs.for_rule(caller, lambda world: acquiring.collect(world, id))
+    collect = jobs.for_rule(caller, lambda world: leases.collect(world, id))
     try:
         with workspace.watchers.watch(("lease", id)) as changed:
             while True:
@@ -78,5 +78,5 @@ async def _for_lease(workspace: Workspace, job: jobs.Job, caller: Caller, comman
     except asyncio.CancelledError:
         # It hung up, and had not asked to keep its place: the next in line need not wait a minute for it.
         if not (command.queue or workspace.is_closing):
-            workspace.enqueue(jobs.for_rule(caller, lambda world: acquiring.give_up(world, id)))
+            workspace.enqueue(jobs.for_rule(caller, lambda world: leases.give_up(world, id)))
         raise

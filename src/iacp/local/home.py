@@ -1,6 +1,6 @@
 """The data folder, `IACP_HOME`, and the small JSON files in it.
 
-`hub.json` is written by the local hub: its `url`, its owner's `token` and the `agent_token`.
+`hub.json` is written by the local hub: its `url`, its operator's `token` and the `agent_token`.
 `machine.json` is written by commands: the `host` name, the enabled `repositories` by their git folder,
 the `logins` to other hubs by URL, and the `hub` to use outside those repositories, if not the local one.
 """

@@ -2,7 +2,21 @@
 
 from typing import Literal
 
-from iacp.protocol.records import Agent, Channel, Delivery, Item, Lease, Message, Need, Note, Record, Task, Token
+from iacp.protocol.records import (
+    Agent,
+    AgentStatus,
+    Channel,
+    Delivery,
+    Item,
+    Lease,
+    Message,
+    Need,
+    Note,
+    Record,
+    ShownState,
+    Task,
+    Token,
+)
 
 
 class Done(Record):
@@ -30,6 +44,13 @@ class Alarm(Record):
 
 class Agents(Page):
     agents: list[Agent]
+
+
+class Statuses(Record):
+    """`counts` has the number of agents in each state, those beyond the `limit` included."""
+
+    statuses: list[AgentStatus]
+    counts: dict[ShownState, int]
 
 
 class Posted(Record):
@@ -102,11 +123,12 @@ class Guidance(Briefing):
 
 
 class Acquired(Record):
-    """`conflicts` lists what is in the way, and `text` says so in words, with what to do."""
+    """`conflicts` lists what is in the way, `obstacle` says so in words, and `text` adds what to do."""
 
     status: Literal["granted", "queued", "denied"]
     lease: Lease | None = None
     conflicts: list[Lease] = []
+    obstacle: str = ""
     text: str = ""
     already_held: bool = False
 
@@ -128,8 +150,11 @@ class Checked(Record):
 
 
 class Conflicts(Record):
+    """`commit_advice` is for whoever was about to commit those files."""
+
     conflicts: list[Lease]
     text: str = ""
+    commit_advice: str = ""
 
 
 class Setting(Record):

@@ -61,6 +61,12 @@ class ListAgents(Listing):
     """List the agents that are present."""
 
 
+class ListStatuses(Command):
+    """Say in words what each agent is doing and waits for, the stuck ones first."""
+
+    limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
+
+
 class Post(Command):
     """Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
 
@@ -225,7 +231,7 @@ class Report(Command):
 class Acquire(Command):
     """Lease all of `resources` or none. Asking again for the same set renews the lease.
 
-    `queue` joins the line if they are not free. `wait` does so too, and blocks for that long.
+    `queue` joins the queue if they are not free. `wait` does so too, and blocks for that long.
     """
 
     resources: Resources
@@ -245,7 +251,7 @@ class Renew(Command):
 
 
 class Release(Command):
-    """End a lease, leave the line, or give up only some `resources`."""
+    """End a lease, leave the queue, or give up only some `resources`."""
 
     id: Id
     note: Line = ""

@@ -26,7 +26,7 @@ def parse_duration(value: object) -> float:
 
 
 def duration(span: timedelta) -> str:
-    """In one unit, from two of it upwards: `90 s`, then `2 min`. The console's `age` is tested against this."""
+    """In one unit, from two of it upwards: `90 s`, then `2 min`. The console's follows the same cases."""
     seconds = max(0, int(span.total_seconds() + 0.5))
     for unit, size in (("d", 86_400), ("h", 3_600), ("min", 60)):
         if seconds >= 2 * size:

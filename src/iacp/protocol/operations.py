@@ -67,6 +67,7 @@ agents_set_state = Operation("agents.set_state", commands.SetState, answers.OneA
 agents_leave = Operation("agents.leave", commands.Leave, answers.Done, AGENTS)
 agents_await_wake = Operation("agents.await_wake", commands.AwaitWake, answers.Alarm, AGENTS)
 agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
+agents_statuses = Operation("agents.statuses", commands.ListStatuses, answers.Statuses, READERS, reads=True)
 
 messages_post = Operation("messages.post", commands.Post, answers.Posted, WRITERS)
 messages_edit = Operation("messages.edit", commands.EditMessage, answers.OneMessage, WRITERS)

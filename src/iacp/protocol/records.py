@@ -10,6 +10,7 @@ from iacp.protocol.fields import Line, Path
 from iacp.protocol.repositories import repository_name
 
 Activity = Literal["working", "blocked", "idle"]
+ShownState = Literal["blocked", "waiting", "working", "idle"]
 Wake = Literal["owner", "anyone", "off"]
 Intent = Literal["inform", "request"]
 Mode = Literal["exclusive", "shared"]
@@ -118,9 +119,9 @@ class Previous(Record):
 
 
 class Lease(Record):
-    """A holder's right to some resources, or its place in line, until `expires_at`. `note` says how it ended.
+    """A holder's right to some resources, or its place in the queue, until `expires_at`. `note` says how it ended.
 
-    A grant from the line passes on within a minute unless it is `taken_up`, by renewing or asking again.
+    A grant from the queue passes on within a minute unless it is `taken_up`, by renewing or asking again.
     """
 
     id: int
@@ -173,16 +174,47 @@ class Note(Record):
     expires_at: datetime | None = None
 
 
+class Wait(Record):
+    """What an agent was told to wait for, and `on` whom.
+
+    `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, or the `task`.
+    """
+
+    kind: Literal["file", "lease", "answer", "task"]
+    id: int
+    since: datetime
+    on: list[str]
+    text: str
+
+
+class AgentStatus(Record):
+    """An agent in the words that every window shows. It `is_on_you` if only the caller can get it going."""
+
+    agent: Agent
+    state: ShownState
+    since: datetime
+    is_on_you: bool
+    where: str
+    doing: list[str]
+    waits: list[Wait]
+    holds: str
+    mail: str
+
+
 class Need(Record):
     """Something that waits for a person: a `question` (`message`), a `conflict` (`lease` and its `waiters`), an
     `agent` that is blocked in its own terminal, or a `task` that can never become ready.
 
     `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+    Every window shows `title` and `detail`, and `next_step` where it has no button for that.
     """
 
     kind: Literal["question", "conflict", "agent", "task"]
     since: datetime
     is_yours: bool
+    title: str = ""
+    detail: str = ""
+    next_step: str = ""
     holds_up: list[str] = []
     message: Message | None = None
     lease: Lease | None = None

@@ -6,11 +6,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from iacp.protocol.errors import Refusal
+from iacp.protocol.fields import GENERAL
 from iacp.protocol.identity import PART, is_agent
 from iacp.protocol.quoting import quote
 from iacp.rules import wording
 from iacp.rules.entries import AgentEntry
-from iacp.rules.world import World
+from iacp.rules.world import Caller, World
 
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _MENTION = re.compile(rf"(?<![\w@/.])@({PART}(?:@{PART}(?::{PART})?)?)(?![\w/])", re.ASCII)
@@ -80,6 +81,11 @@ def mentions(text: str) -> list[str]:
     """What follows each `@` outside code, whether or not it is anyone's name."""
     found = islice(_MENTION.finditer(_CODE.sub(" ", text).lower()), _MOST_MENTIONS)
     return list(dict.fromkeys(each[1].rstrip("._-") for each in found))
+
+
+def home_channel(world: World, caller: Caller) -> str:
+    agent = world.state.agents.get(caller.id)
+    return (agent and agent.repo) or GENERAL
 
 
 def is_for_an_agent(addressee: Addressee) -> bool:

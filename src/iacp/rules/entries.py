@@ -5,13 +5,13 @@ These are the stored format. A field may be added, with a default; anything else
 
 from datetime import datetime, timedelta
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
 from iacp.protocol.fields import Id
 from iacp.protocol.identity import host_of
-from iacp.protocol.records import Agent, Channel, Delivery, Lease, Note, Record, Task, Token
+from iacp.protocol.records import Agent, Channel, Checkout, Delivery, Lease, Note, Record, Task, Token
 from iacp.protocol.resources import Pattern, fold, pattern_of
 
 SILENCE = timedelta(minutes=30)
@@ -21,6 +21,16 @@ TOUCH_LASTS = timedelta(days=3)
 REMEMBERED = timedelta(hours=24)
 
 Key = str | int
+Notice = (
+    Literal["unanswered", "file_free", "edit_warning"]
+    | Literal["lease_granted", "lease_wanted", "lease_lost", "lease_dropped"]
+    | Literal["task_ready", "task_ended", "task_stalled", "claim_lapsed"]
+)
+
+
+def checkout_key(agent: str, checkout: Checkout) -> str:
+    """The same for all agents that share a checkout. Entries store it as `place`."""
+    return f"{host_of(agent)}:{checkout.root}"
 
 
 class Entry(Record):
@@ -42,6 +52,11 @@ class Entry(Record):
     def due_at(self) -> datetime | None:
         """When the passing of time next changes this entry."""
         return None
+
+    @property
+    def notices(self) -> tuple[int | None, ...]:
+        """The ids of the hub's messages about it that its next change may outdate."""
+        return ()
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -98,9 +113,8 @@ class AgentEntry(Agent, Entry):
         return self.checkout.repo if self.checkout else None
 
     @property
-    def place(self) -> tuple[str, str] | None:
-        """The same for agents that share a checkout."""
-        return (host_of(self.id), self.checkout.root) if self.checkout else None
+    def place(self) -> str | None:
+        return checkout_key(self.id, self.checkout) if self.checkout else None
 
 
 class Named(Entry):
@@ -175,7 +189,7 @@ class ItemEntry(Delivery, Entry):
     """It repeats what the gate needs from its message, so that an empty gate reads nothing stored.
 
     `on_behalf_of` is the person behind the work that it hands out; nobody, if its owner asked for it.
-    A notice `is_fleeting` if it is of use only to the session at work, and so ends when its owner leaves.
+    `notice` names the kind of a message from the hub, and `is_fleeting` stood for some kinds in release 0.1.0.
     """
 
     table = "item"
@@ -189,6 +203,7 @@ class ItemEntry(Delivery, Entry):
     is_awaited: bool = False
     holds_left: int = 3
     is_reported: bool = False
+    notice: Notice | None = None
     is_fleeting: bool = False
     on_behalf_of: str | None = None
     wakes_left: int = 3
@@ -254,10 +269,11 @@ class Want(Record):
     agent: str
     resource: str
     place: str
+    since: datetime | None = None
 
 
 class LeaseEntry(Lease, Entry):
-    """`place` is an edit lease's checkout, as `host:root`.
+    """`place` is the key of an edit lease's checkout.
 
     `notice` is the mail that announced its grant, and `reminder` the mail that asked for its release.
 
@@ -295,6 +311,10 @@ class LeaseEntry(Lease, Entry):
     @property
     def due_at(self) -> datetime:
         return self.expires_at
+
+    @property
+    def notices(self) -> tuple[int | None, ...]:
+        return self.notice, self.reminder
 
     @property
     def party(self) -> tuple[str, str | None]:
@@ -374,6 +394,10 @@ class TaskEntry(Task, Entry):
     @property
     def due_at(self) -> datetime | None:
         return self.finished_at + REMEMBERED if self.finished_at else None
+
+    @property
+    def notices(self) -> tuple[int | None, ...]:
+        return (self.notice,)
 
 
 class NoteEntry(Note, Entry):

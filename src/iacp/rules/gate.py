@@ -6,16 +6,17 @@ from iacp.rules import presence
 from iacp.rules.briefing.page import Page
 from iacp.rules.chat import requests
 from iacp.rules.mail import receipts
+from iacp.rules.mail.kinds import effects_of
 from iacp.rules.world import Caller, World
 
-HOLDS_IN_A_TURN = 5
+MOST_HOLDS_IN_A_TURN = 5
 
 
 def gate(world: World, caller: Caller, command: Gate) -> Verdict:
     agent = world.state.agents[caller.id]
-    pressing = [item for item in world.state.inbox_of[agent.id] if not (item.routine or item.muted)]
+    pressing = [item for item in world.state.inbox_of[agent.id] if effects_of(item).holds]
     holding = [item for item in pressing if item.holds_left]
-    if holding and agent.holds < HOLDS_IN_A_TURN:
+    if holding and agent.holds < MOST_HOLDS_IN_A_TURN:
         page = Page(world, agent.id, command.budget, "Before you finish, deal with this mail.", command.tools)
         for item in page.add_mail(holding):
             world.put(item.but(holds_left=item.holds_left - 1))

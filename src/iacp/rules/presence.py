@@ -9,18 +9,15 @@ from iacp.protocol.fields import GENERAL
 from iacp.protocol.identity import short_forms
 from iacp.protocol.records import Activity
 from iacp.rules import authorship, roles, spans
-from iacp.rules.chat import requests
 from iacp.rules.entries import AgentEntry
-from iacp.rules.leases import edits, lifecycle, queue
+from iacp.rules.leases import edits, termination
 from iacp.rules.mail import delivery
+from iacp.rules.mail.kinds import SESSION_ENDED
 from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
 HEARD_WITHIN = timedelta(seconds=15)
-MOST_ORPHANS = 100
-# Of one inbox, so that no command stalls the hub.
-MOST_AT_ONCE = 1_000
 
 
 def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
@@ -68,11 +65,8 @@ def leave(world: World, caller: Caller, command: Leave) -> Done:
         _go_offline(world, agent)
     # Also for one that had fallen silent, and so was offline already.
     for id in [lease.id for lease in world.state.leases_of[caller.id]]:
-        lifecycle.finish(world, world.state.leases[id], "released", "its holder left")
-    for item in [each for each in world.state.inbox_of[caller.id] if each.is_fleeting][:MOST_AT_ONCE]:
-        delivery.close(world, item)
-    if agent:
-        _orphan_requests(world, agent)
+        termination.end(world, world.state.leases[id], "released", "its holder left")
+    delivery.withdraw_outdated(world, world.state.inbox_of[caller.id], SESSION_ENDED)
     return Done()
 
 
@@ -87,10 +81,10 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
     world.put(old.but(successor=caller.id))
     # The new session knows nothing of the old one's leases. A job that it started still runs, and keeps its own.
     for id in [lease.id for lease in world.state.leases_of[old.id] if lease.owner is None]:
-        lifecycle.finish(world, world.state.leases[id], "released", "its holder's context was cleared")
+        termination.end(world, world.state.leases[id], "released", "its holder's context was cleared")
     role = roles.still_of(world, old)
     arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
-    for item in world.state.inbox_of[old.id][-MOST_AT_ONCE:]:
+    for item in world.state.inbox_of[old.id][-delivery.MOST_AT_ONCE :]:
         delivery.hand_over(world, item, caller.id)
     authorship.hand_over(world, old.id, caller.id)
 
@@ -101,8 +95,7 @@ def fall_silent(world: World, agent: AgentEntry) -> None:
     edits.release_all(world, agent.id)
     for lease in world.state.leases_of[agent.id]:
         if lease.status == "queued":
-            queue.drop(world, world.state.leases[lease.id], "you went offline")
-    _orphan_requests(world, agent)
+            termination.drop(world, world.state.leases[lease.id], "you went offline")
 
 
 def list_agents(world: World, caller: Caller, command: ListAgents) -> Agents:
@@ -137,9 +130,3 @@ def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
     has_vanished = agent.has_vanished or agent.state != "idle"
     gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
     return world.announce("agent.left", gone)
-
-
-def _orphan_requests(world: World, agent: AgentEntry) -> None:
-    # The rest stay in its inbox unremarked: passing on thousands at once would stall the hub.
-    for item in [each for each in world.state.inbox_of[agent.id] if each.is_request][-MOST_ORPHANS:]:
-        requests.orphan(world, item)

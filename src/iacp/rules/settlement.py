@@ -1,11 +1,14 @@
-"""What a change sets in motion: the line moves up, and tasks become ready.
+"""What a change sets in motion: notices are withdrawn, claimed work reopens, tasks become ready, the queue moves up.
 
-It runs after each command and each deadline, in the same commit, so no rule has to remember it.
+It runs after each command and each deadline, in the same commit. So no rule has to remember it, and leases need not
+know of tasks or chat.
 """
 
 from iacp.rules import tasks
-from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
+from iacp.rules.chat import requests
+from iacp.rules.entries import AgentEntry, Entry, LeaseEntry, TaskEntry
 from iacp.rules.leases import queue
+from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
 _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.upheld"}
@@ -14,14 +17,30 @@ _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.u
 def settle(world: World) -> None:
     while news := world.announcements[world.settled :]:
         world.settled += len(news)
-        leases = []
-        for _, type, _, about in news:
-            if isinstance(about, LeaseEntry) and about.kind != "claim" and type not in _ONLY_RETIMED:
-                # A renewal matters only as the taking up of a grant, whose holder may now be told of waiters.
-                if type != "lease.renewed" or (about.pressed_at and not about.knows_of_waiters):
-                    leases.append(about)
-            elif isinstance(about, AgentEntry) and type in ("agent.state_changed", "agent.left"):
-                tasks.agent_changed(world, about)
-            elif isinstance(about, TaskEntry) and about.finished_at:
-                tasks.task_ended(world, about)
-        queue.serve(world, leases)
+        changes = [(type, about) for _, type, _, about in news if isinstance(about, Entry)]
+        for type, about in changes:
+            _follow_up(world, type, about)
+        # Only now, since its claims have reopened and may have found other takers.
+        for type, about in changes:
+            if type == "agent.left" and isinstance(about, AgentEntry):
+                requests.agent_left(world, about)
+        queue.serve(world, [about for type, about in changes if isinstance(about, LeaseEntry) and _moves(type, about)])
+
+
+def _follow_up(world: World, type: str, about: Entry) -> None:
+    for notice in filter(None, about.notices):
+        delivery.withdraw_outdated(world, world.state.items_about[notice], type)
+    if isinstance(about, LeaseEntry) and about.kind == "claim" and not about.is_live:
+        work, _, id = about.resources[0].partition(":")
+        (tasks if work == "task" else requests).claim_ended(world, about, int(id))
+    elif isinstance(about, AgentEntry) and type in ("agent.state_changed", "agent.left"):
+        tasks.agent_changed(world, about)
+    elif isinstance(about, TaskEntry) and about.finished_at:
+        tasks.task_ended(world, about)
+
+
+def _moves(type: str, lease: LeaseEntry) -> bool:
+    """A renewal matters only as the taking up of a grant, whose holder may now be told of waiters."""
+    if type == "lease.renewed":
+        return lease.pressed_at is not None and not lease.knows_of_waiters
+    return lease.kind != "claim" and type not in _ONLY_RETIMED

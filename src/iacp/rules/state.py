@@ -33,6 +33,7 @@ class State:
         self.inbox_of = self.items.index(lambda item: [item.owner])
         self.unread_of = self.items.index(lambda item: [item.owner] if item.status == "unread" else [])
         self.items_about = self.items.index(lambda item: [item.message_id])
+        self.asked_by = self.items.index(lambda item: [item.sender] if item.is_request else [])
         self.mail_in = self.items.index(lambda item: [item.thread])
         self.offers_in = self.items.index(lambda item: [item.thread] if item.offer else [])
         self.mail_for_role = self.items.index(lambda item: [item.role] if item.role else [])
@@ -46,7 +47,8 @@ class State:
         self.held = LeaseTrie(lambda lease: lease.status == "granted" and lease.kind != "claim")
         self.queued = LeaseTrie(lambda lease: lease.status == "queued")
         self.leases.followers += [self.held, self.queued]
-        self.waits_of = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
+        self.queued_by = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
+        self.denied_to = self.leases.index(lambda lease: [want.agent for want in lease.wants])
         self.pressed = self.leases.index(lambda lease: [True] if lease.pressed_at else [])
 
         # Every briefing needs these, and they seldom change.
@@ -63,6 +65,7 @@ class State:
         self.tasks = Table(entries.TaskEntry)
         self.tasks_keyed = self.tasks.index(lambda task: [task.key] if task.key else [])
         self.tasks_that_are = self.tasks.index(lambda task: [task.status, (task.status, task.channel)])
+        self.open_tasks_of = self.tasks.index(lambda task: [] if task.finished_at else [task.creator, task.assignee])
         self.tasks_waiting_for = self.tasks.index(lambda task: task.waits_for if task.status == "waiting" else [])
 
         self.notes = Table(entries.NoteEntry)

@@ -5,10 +5,10 @@ from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
 from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
-from iacp.rules.chat.posts import home_channel
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
-from iacp.rules.leases import endings, grants
+from iacp.rules.leases import grants, termination
 from iacp.rules.mail import delivery, receipts
+from iacp.rules.mail.kinds import effects_of
 from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
 
@@ -32,7 +32,7 @@ def create(world: World, caller: Caller, command: CreateTask) -> CreatedTask:
         title=command.title,
         status="waiting" if waits_for else "ready",
         key=command.key,
-        channel=command.channel or home_channel(world, caller),
+        channel=command.channel or addresses.home_channel(world, caller),
         creator=caller.id,
         assignee=assignee,
         after=[each.id for each in earlier],
@@ -63,7 +63,6 @@ def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
         raise Refusal("forbidden", f"Task {task.id} is assigned to {task.assignee}.", "Leave it to them.")
     lease = grants.claim(world, caller.id, f"task:{task.id}", command.ttl, command.owner)
     if not held:
-        delivery.retire(world, task.notice)
         task = _change(world, "task.claimed", task.but(status="claimed", claimant=caller.id, claim=lease.id))
     return ClaimedTask(task=task, lease=lease)
 
@@ -81,12 +80,11 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
     if is_claimant and caller.is_agent:
         _check_mail_is_read(world, caller)
     if task.claim and task.status == "claimed":
-        endings.end(world, world.state.leases[task.claim], "released", command.status)
-    delivery.retire(world, task.notice)
+        termination.end(world, world.state.leases[task.claim], "released", command.status)
     ended = task.but(status=command.status, result=command.result, finished_at=world.now)
     for reader in sorted({task.creator, task.claimant or caller.id} - {caller.id}):
         result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
-        delivery.notify(world, reader, f"{caller.id} marked {_named(task)} as {ended.status}.{result}")
+        delivery.notify(world, reader, "task_ended", f"{caller.id} marked {_named(task)} as {ended.status}.{result}")
     return OneTask(task=_change(world, f"task.{ended.status}", ended))
 
 
@@ -107,10 +105,14 @@ def replay_claim(world: World, answer: ClaimedTask) -> ClaimedTask:
 
 
 def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
-    task = _change(world, "task.ready", world.state.tasks[id].but(status="ready", claimant=None, claim=None))
+    """Unless finishing ended it, the task is ready again."""
+    task = world.state.tasks[id]
+    if (task.status, task.claim) != ("claimed", lease.id):
+        return
+    task = _change(world, "task.ready", task.but(status="ready", claimant=None, claim=None))
     if (task.creator, lease.status) != (lease.holder, "released"):
         text = f"The claim of {lease.holder} on {_named(task)} was {lease.status} before it was finished."
-        delivery.notify(world, task.creator, f"{text} It is ready again.")
+        delivery.notify(world, task.creator, "claim_lapsed", f"{text} It is ready again.")
     # An assignee that gave it back needs no telling that it is there.
     if lease.status == "expired" or not _is_assigned_to(world, task, lease.holder):
         _tell_the_assignee(world, task)
@@ -181,8 +183,7 @@ def _next_ready(world: World, caller: Caller) -> TaskEntry | None:
 
 
 def _check_mail_is_read(world: World, caller: Caller) -> None:
-    inbox = world.state.inbox_of[caller.id]
-    unread = [item.message_id for item in inbox if item.status == "unread" and not (item.routine or item.muted)]
+    unread = [item.message_id for item in world.state.unread_of[caller.id] if effects_of(item).holds]
     if unread := unread[:UNREAD_AT_ONCE]:
         raise Refusal(
             "unread_mail",
@@ -205,19 +206,21 @@ def _tell_the_assignee(world: World, task: TaskEntry) -> TaskEntry:
     for each in addresses.candidates(world, task.assignee or ""):
         text = f"{task.creator} assigned you {_named(task)}, and it is ready. Claim it before you start."
         person = delivery.person_behind(world, task.creator)
-        notice = delivery.notify(world, each.inbox, text, routine=False, role=each.role, on_behalf_of=person)
+        notice = delivery.notify(world, each.inbox, "task_ready", text, role=each.role, on_behalf_of=person)
         task = world.put(task.but(notice=notice))
     return task
 
 
 def _tell_of_failure(world: World, task: TaskEntry, failed: TaskEntry) -> None:
     text = f"Your {_named(task)} will not become ready: it depends on {_named(failed)}, which ended as {failed.status}."
-    delivery.notify(world, task.creator, f"{text} Cancel it, and create it again if it is still needed.")
+    delivery.notify(
+        world, task.creator, "task_stalled", f"{text} Cancel it, and create it again if it is still needed."
+    )
 
 
 def _tell_of_vanishing(world: World, task: TaskEntry, agent: AgentEntry) -> None:
     text = f"Your {_named(task)} waits for {agent.id} to turn idle, but that agent vanished while at work."
-    delivery.notify(world, task.creator, f"{text} The task goes on waiting unless you cancel it.")
+    delivery.notify(world, task.creator, "task_stalled", f"{text} The task goes on waiting unless you cancel it.")
 
 
 def _named(task: TaskEntry) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from iacp.rules import authorship, entries, notes, presence, tasks
 from iacp.rules.chat import exchanges
-from iacp.rules.leases import lifecycle
+from iacp.rules.leases import termination
 from iacp.rules.settlement import settle
 from iacp.rules.world import World
 
@@ -18,7 +18,7 @@ def _expire_token(world: World, token: entries.TokenEntry) -> None:
 _WHEN_DUE: dict[type[entries.Entry], Callable[[World, Any], None]] = {
     entries.AgentEntry: presence.fall_silent,
     entries.ExchangeEntry: exchanges.end,
-    entries.LeaseEntry: lifecycle.fall_due,
+    entries.LeaseEntry: termination.fall_due,
     entries.NoteEntry: notes.fall_due,
     entries.TaskEntry: tasks.forget,
     entries.TouchEntry: authorship.forget,

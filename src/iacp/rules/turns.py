@@ -1,11 +1,10 @@
 """The moments of a coding agent's turn, each decided in one round trip and in no vendor's terms."""
 
 from iacp.protocol.answers import Briefing, Guidance
-from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, ListConflicts, Report
+from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, Report
 from iacp.protocol.errors import invalid
 from iacp.protocol.limits import fitted
-from iacp.protocol.records import Checkout
-from iacp.rules import authorship, presence
+from iacp.rules import git_guard, presence
 from iacp.rules.briefing import compose
 from iacp.rules.briefing.page import QUOTED
 from iacp.rules.entries import AgentEntry
@@ -66,27 +65,17 @@ def _guard(world: World, caller: Caller, agent: AgentEntry, command: Report) -> 
     if command.moment == "edit":
         is_allowed, lines = edits.edit(world, caller, checkout, command.paths)
     else:
-        lines = _objections_to_git(world, caller, checkout, command)
+        lines = git_guard.objections(world, caller, checkout, command)
         is_allowed = not lines
     if is_allowed and command.mute:
         # The warning would be lost now, so it goes as mail, which comes after the tool.
         for line in lines:
-            delivery.notify(world, agent.id, line, is_fleeting=True)
+            delivery.notify(world, agent.id, "edit_warning", line)
         return Guidance()
     text = " ".join(["[IACP]", *lines]) if lines else ""
     if '"' in text:
         text += f" {QUOTED}"
     return Guidance(proceed=is_allowed, text=fitted(text, command.budget))
-
-
-def _objections_to_git(world: World, caller: Caller, checkout: Checkout, command: Report) -> list[str]:
-    if command.action is None:
-        raise invalid("action", "the moment `git` needs one")
-    if command.action != "commit":
-        return authorship.objections(world, caller.id, checkout, command.action, command.paths, command.committed_ago)
-    leased = edits.list_conflicts(world, caller, ListConflicts(checkout=checkout, paths=command.paths)).text
-    advice = "The commit did not happen. Unstage those files with `git restore --staged`, or wait until they are free."
-    return [leased, advice] if leased else []
 
 
 def _told(briefing: Briefing, proceed: bool = True) -> Guidance:

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from iacp.protocol.answers import Alarm
 from iacp.protocol.commands import AwaitWake
-from iacp.protocol.identity import HUB, is_person
 from iacp.rules.entries import AgentEntry, ItemEntry
+from iacp.rules.mail.kinds import effects_of
 from iacp.rules.world import Caller, World
 
 HOUR = timedelta(hours=1)
@@ -42,6 +42,5 @@ def may_wake(agent: AgentEntry, person: str | None) -> bool:
 
 
 def _wakes(item: ItemEntry, agent: AgentEntry) -> bool:
-    is_a_persons_answer = item.is_awaited and is_person(item.sender)
-    is_work = (item.is_request or is_a_persons_answer or item.sender == HUB) and not (item.routine or item.muted)
-    return is_work and item.status == "unread" and item.wakes_left > 0 and may_wake(agent, item.on_behalf_of)
+    is_due = item.status == "unread" and item.wakes_left > 0
+    return is_due and effects_of(item).wakes and may_wake(agent, item.on_behalf_of)

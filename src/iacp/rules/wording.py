@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from iacp.protocol.durations import duration
 from iacp.protocol.quoting import label, quote_within
-from iacp.protocol.records import Lease
+from iacp.protocol.records import Agent, Lease
 from iacp.rules.world import World
 
 
@@ -22,7 +22,7 @@ def resources(world: World, names: Sequence[str], reader: str) -> str:
     """Paths in the reader's own repository are written as it would write them."""
     agent = world.state.agents.get(reader)
     here = f"file:{agent.repo}/" if agent else ""
-    return some([label(name.removeprefix(here) or name) for name in names])
+    return some([*(label(name.removeprefix(here) or name) for name in names[:3]), *names[3:]])
 
 
 def who(world: World, identity: str) -> str:
@@ -34,6 +34,11 @@ def who(world: World, identity: str) -> str:
     if agent and agent.checkout and agent.checkout.branch:
         facts.append(f"branch {label(agent.checkout.branch)}")
     return f"{identity} ({', '.join(facts)})" if facts else identity
+
+
+def where(agent: Agent) -> str:
+    facts = [agent.checkout.repo, agent.checkout.branch] if agent.checkout else []
+    return " · ".join(filter(None, [*facts, agent.role and f"role {agent.role}"]))
 
 
 def reason(text: str) -> str:

@@ -1,4 +1,4 @@
-"""The two clients. Both are thin: what they do is in `link.py` and `leasing.py`."""
+"""The two clients. Both are thin: what they do is in `link.py` and `leases.py`."""
 
 from collections.abc import AsyncGenerator, Generator, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
@@ -7,8 +7,9 @@ from typing import Any, Self, TypeVar, Unpack
 
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Event, Message, Record
-from iacp.sdk.leasing import LeaseTerms, leased
-from iacp.sdk.link import AsyncLink, BlockingLink, Link, Settings, finish
+from iacp.sdk.endpoint import Settings
+from iacp.sdk.leases import LeaseTerms, leased
+from iacp.sdk.link import AsyncLink, BlockingLink, Link, finish
 from iacp.sdk.namespaces import Awaiting, Calling, Operations
 from iacp.sdk.questions import QuestionTerms, ask
 from iacp.sdk.renewal import HeldLease
@@ -33,17 +34,17 @@ class _Linked:
 
     @property
     def url(self) -> str:
-        return self._link.standing.url
+        return self._link.endpoint.url
 
     @property
     def agent(self) -> str | None:
         """The identity that it acts as, or None for a person."""
-        return self._link.standing.agent
+        return self._link.endpoint.agent
 
     @property
     def is_read_only(self) -> bool:
         """True inside a coding client whose agent cannot be told."""
-        return self._link.standing.is_read_only
+        return self._link.endpoint.is_read_only
 
 
 class Client(_Linked, Operations[Calling]):

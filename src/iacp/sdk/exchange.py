@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar
 
 import httpx2
 
+from iacp.local.endpoints import Endpoint
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import parse_member
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
-from iacp.sdk.endpoint import Standing
 from iacp.sdk.errors import unavailable
 
 A = TypeVar("A", bound=Record)
@@ -27,19 +27,19 @@ class Exchange(Generic[A]):
         if acting_as is not None:
             self.headers["IACP-As"] = parse_member(acting_as)
 
-    def request(self, standing: Standing, timeout: float) -> dict[str, Any]:
+    def request(self, endpoint: Endpoint, timeout: float) -> dict[str, Any]:
         operation, command = self._call.operation, self._call.command
-        if standing.is_read_only and not (operation.reads and "viewer" in operation.roles):
+        if endpoint.is_read_only and not (operation.reads and "viewer" in operation.roles):
             raise IacpError(
                 "unknown_agent",
                 "This runs inside a coding client, and cannot tell which agent it would act as.",
                 "Use the iacp tools instead, or set IACP_AGENT.",
             )
-        check_located(standing)
+        check_located(endpoint)
         return {
             "method": "POST",
-            "url": f"{standing.url}/v1/{operation.name}",
-            "headers": {**standing.headers, **self.headers, "Content-Type": "application/json"},
+            "url": f"{endpoint.url}/v1/{operation.name}",
+            "headers": {**endpoint.headers, **self.headers, "Content-Type": "application/json"},
             # An older hub refuses a field that it does not know, so only what was asked for is sent.
             "content": command.model_dump_json(exclude_defaults=True),
             "timeout": timeout + getattr(command, "wait", 0),
@@ -54,8 +54,8 @@ class Exchange(Generic[A]):
             raise unavailable(url, "gave an answer that is not IACP's") from None
 
 
-def check_located(standing: Standing) -> None:
-    if not standing.url:
+def check_located(endpoint: Endpoint) -> None:
+    if not endpoint.url:
         raise unavailable("", "")
 
 
@@ -65,6 +65,8 @@ def failure(url: str, response: httpx2.Response) -> IacpError:
         code, detail, next_step = (facts.pop(name) for name in ("code", "detail", "next_step"))
     except (ValueError, KeyError, TypeError):
         return unavailable(url, f"answered HTTP {response.status_code}")
+    if code == "not_found" and detail.startswith("There is no operation"):
+        next_step = "The hub is older than this program. Upgrade it; for a local one, run `iacp stop`."
     facts.pop("title", None)
     facts.pop("status", None)
     return Refusal(code, detail, next_step, **facts)

@@ -10,7 +10,6 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import aclosing
-from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import httpx2
@@ -19,7 +18,7 @@ from iacp.local import tracing
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Event, Record
-from iacp.sdk.endpoint import locate
+from iacp.sdk.endpoint import Settings, locate
 from iacp.sdk.errors import HubUnavailable, unavailable
 from iacp.sdk.exchange import Exchange, check_located, failure, pauses
 
@@ -40,21 +39,9 @@ def finish(steps: Awaitable[T]) -> T:
     raise RuntimeError("something suspended a coroutine that runs on a blocking link")
 
 
-@dataclass(frozen=True, repr=False)
-class Settings:
-    url: str | None = None
-    token: str | None = None
-    agent: str | None = None
-    timeout: float = 10
-    patience: float = 5
-    folder: str | None = None
-
-
 class Link(ABC):
     def __init__(self, settings: Settings) -> None:
-        self.standing = locate(settings.url, settings.token, settings.agent, settings.folder)
-        # Retries and renewals must find the same hub, wherever the program has gone since.
-        self.settings = replace(settings, folder=self.standing.folder)
+        self.settings, self.endpoint = locate(settings)
 
     @abstractmethod
     async def send(self, request: dict[str, Any]) -> httpx2.Response: ...
@@ -75,8 +62,8 @@ class Link(ABC):
         with tracing.calling(call.operation.name, exchange.headers):
             while True:
                 try:
-                    response = await self.send(exchange.request(self.standing, self.settings.timeout))
-                    return exchange.answer(self.standing.url, response)
+                    response = await self.send(exchange.request(self.endpoint, self.settings.timeout))
+                    return exchange.answer(self.endpoint.url, response)
                 except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
                     await self._pause(retries, error)
 
@@ -85,31 +72,31 @@ class Link(ABC):
         retries = pauses(_STREAM_PATIENCE)
         while True:
             try:
-                check_located(self.standing)
-                async with aclosing(self.frames(f"{self.standing.url}/v1/events?after={after}")) as frames:
+                check_located(self.endpoint)
+                async with aclosing(self.frames(f"{self.endpoint.url}/v1/events?after={after}")) as frames:
                     async for frame in frames:
                         retries = pauses(_STREAM_PATIENCE)
                         if frame:
                             event = Event.model_validate_json(frame)
                             after = event.seq
                             yield event
-                raise unavailable(self.standing.url, "closed the event stream")
+                raise unavailable(self.endpoint.url, "closed the event stream")
             except (httpx2.TransportError, IacpError) as error:
                 await self._pause(retries, error)
 
     async def _pause(self, retries: Iterator[float], error: Exception) -> None:
         """Raises the error, unless another try may mend it."""
-        cause = error if isinstance(error, IacpError) else unavailable(self.standing.url, "does not answer")
+        cause = error if isinstance(error, IacpError) else unavailable(self.endpoint.url, "does not answer")
         may_pass = isinstance(cause, HubUnavailable) or (isinstance(cause, Refusal) and cause.status in (429, 503))
         if not may_pass or (pause := next(retries, None)) is None:
             raise cause from None
         await self.sleep(pause)
         # A local hub may come back on another port.
-        self.standing = locate(self.settings.url, self.settings.token, self.settings.agent, self.settings.folder)
+        _, self.endpoint = locate(self.settings)
 
     @property
     def _http_options(self) -> dict[str, Any]:
-        if self.standing.url.startswith("https:"):
+        if self.endpoint.url.startswith("https:"):
             return {}
         # A proxy named in the environment cannot reach this machine's loopback, and must not see its tokens.
         # Loading the system's certificates takes 30 ms, so a hub on plain HTTP gets a context that trusts none.
@@ -125,10 +112,10 @@ class BlockingLink(Link):
         return self._http.request(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
-        with self._http.sse(address, headers=self.standing.headers, timeout=_STREAM_SILENCE) as source:
+        with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
             if not source.response.is_success:
                 source.response.read()
-                raise failure(self.standing.url, source.response)
+                raise failure(self.endpoint.url, source.response)
             yield ""
             for frame in source:
                 yield frame.data
@@ -149,10 +136,10 @@ class AsyncLink(Link):
         return await self._http.request(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
-        async with self._http.sse(address, headers=self.standing.headers, timeout=_STREAM_SILENCE) as source:
+        async with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
             if not source.response.is_success:
                 await source.response.aread()
-                raise failure(self.standing.url, source.response)
+                raise failure(self.endpoint.url, source.response)
             yield ""
             async for frame in source:
                 yield frame.data

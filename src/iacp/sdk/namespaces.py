@@ -52,6 +52,7 @@ class Agents(Namespace[C]):
     leave = Method(ops.agents_leave)
     await_wake = Method(ops.agents_await_wake)
     list = Method(ops.agents_list)
+    statuses = Method(ops.agents_statuses)
 
 
 class Messages(Namespace[C]):

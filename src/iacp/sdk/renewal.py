@@ -8,8 +8,9 @@ from dataclasses import replace
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Lease, Previous
+from iacp.sdk.endpoint import Settings
 from iacp.sdk.errors import LeaseLost
-from iacp.sdk.link import BlockingLink, Link, Settings, finish
+from iacp.sdk.link import BlockingLink, Link, finish
 
 # A revocation is noticed this soon. Checking costs the hub no commit; renewing does.
 CHECK_EVERY = 1.0

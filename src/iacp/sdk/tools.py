@@ -52,18 +52,18 @@ async def hub_tools(link: Link) -> list[HubTool]:
 
 
 async def _ask(link: Link, method: str, parameters: dict[str, Any], timeout: float) -> dict[str, Any]:  # noqa: ASYNC109
-    check_located(standing := link.standing)
+    check_located(endpoint := link.endpoint)
     request = {
         "method": "POST",
-        "url": f"{standing.url}/mcp",
-        "headers": {**standing.headers, "Accept": "application/json, text/event-stream"},
+        "url": f"{endpoint.url}/mcp",
+        "headers": {**endpoint.headers, "Accept": "application/json, text/event-stream"},
         "json": {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters},
         "timeout": timeout,
     }
     try:
         response = await link.send(request)
         if not response.is_success:
-            raise failure(standing.url, response)
+            raise failure(endpoint.url, response)
         return dict(response.json()["result"])
     except (httpx2.TransportError, ValueError, KeyError):
-        raise unavailable(standing.url, "does not serve its tools") from None
+        raise unavailable(endpoint.url, "does not serve its tools") from None

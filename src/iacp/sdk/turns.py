@@ -11,9 +11,10 @@ from iacp.protocol import operations as ops
 from iacp.protocol.answers import Briefing
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Record
+from iacp.sdk.endpoint import Settings
 from iacp.sdk.errors import HubUnavailable
-from iacp.sdk.leasing import leased
-from iacp.sdk.link import AsyncLink, BlockingLink, Link, Settings
+from iacp.sdk.leases import leased
+from iacp.sdk.link import AsyncLink, BlockingLink, Link
 from iacp.sdk.options import listed
 
 log = logging.getLogger("iacp")
@@ -64,7 +65,7 @@ class Turn:
         """Mail that the agent must see before it finishes, or nothing if it may."""
         await self.confirm()
         # Passing would show the agent as idle, so that is left to the last of its runs.
-        while _running[self.link.standing.agent] == 1:
+        while _running[self.link.endpoint.agent] == 1:
             verdict = await self.tell(ops.inbox_gate(tools=self._has_tools))
             if not (verdict and verdict.hold):
                 break
@@ -110,7 +111,7 @@ async def take_turn(
 
 @asynccontextmanager
 async def _at_work(turn: Turn, options: TurnOptions) -> AsyncIterator[None]:
-    identity = turn.link.standing.agent
+    identity = turn.link.endpoint.agent
     with _counting:
         _running[identity] += 1
     try:

@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Contention } from "../generated";
 import { Resources } from "../parts/names";
 import { Empty } from "../parts/Panel";
-import { duration } from "../parts/time";
+import { duration } from "../parts/durations";
 
 const UNFOLDED = 8;
 

@@ -26,7 +26,7 @@ export function useAttention() {
   return useQuery({ queryKey: ["attention.get"], queryFn, refetchIntervalInBackground: true });
 }
 
-type Listing = "agents.list" | "leases.list" | "notes.list" | "tasks.list";
+type Listing = "agents.list" | "notes.list" | "tasks.list";
 
 function useAll<O extends Listing, T>(operation: O, body: Takes<O>, itemsOf: (page: Gives<O>) => T[]) {
   const queryFn = async () => {
@@ -43,7 +43,6 @@ function useAll<O extends Listing, T>(operation: O, body: Takes<O>, itemsOf: (pa
 }
 
 export const useAgents = () => useAll("agents.list", {}, (page) => page.agents);
-export const useLeases = () => useAll("leases.list", {}, (page) => page.leases);
 export const useNotes = () => useAll("notes.list", {}, (page) => page.notes);
 export const useOpenTasks = () =>
   useAll("tasks.list", { statuses: ["waiting", "ready", "claimed"] }, (page) => page.tasks);

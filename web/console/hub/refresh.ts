@@ -4,14 +4,15 @@ import type { Query } from "@tanstack/react-query";
 import type { Operation } from "./calls";
 import { queries } from "./queries";
 
+const NOW: Operation[] = ["agents.statuses", "attention.get"];
 const INSIGHTS: Operation[] = ["timeline.get", "bottlenecks.get"];
 
 const STALE_AFTER: Record<string, Operation[]> = {
-  agent: ["agents.list", "attention.get", "channels.list", "timeline.get"],
-  message: ["messages.history", "messages.search", "channels.list", "inbox.list", "attention.get", "bottlenecks.get"],
-  inbox: ["messages.history", "messages.search", "inbox.counts", "inbox.list", "attention.get", "bottlenecks.get"],
-  lease: ["leases.list", "attention.get", ...INSIGHTS],
-  task: ["tasks.list", "attention.get"],
+  agent: ["agents.list", ...NOW, "channels.list", "timeline.get"],
+  message: ["messages.history", "messages.search", "channels.list", "inbox.list", ...NOW, "bottlenecks.get"],
+  inbox: ["messages.history", "messages.search", "inbox.list", ...NOW, "bottlenecks.get"],
+  lease: ["leases.list", ...NOW, ...INSIGHTS],
+  task: ["tasks.list", ...NOW],
   note: ["notes.list"],
 };
 

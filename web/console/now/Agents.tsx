@@ -1,29 +1,19 @@
 import { useState } from "react";
-import { useAgents, useAttention, useLeases, useOpenTasks, useRead } from "../hub/queries";
-import { Resources, Where, Who } from "../parts/names";
+import type { AgentStatus } from "../generated";
+import { useRead } from "../hub/queries";
+import { Who } from "../parts/names";
 import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { Details } from "./Details";
-import { matches, type Standing, standings, STATES } from "./standing";
-
-const LEASES_NAMED = 2;
 
 export function Agents() {
   const [filter, setFilter] = useState("");
-  const agents = useAgents();
-  const all = standings({
-    agents: agents.data ?? [],
-    leases: useLeases().data ?? [],
-    tasks: useOpenTasks().data ?? [],
-    needs: useAttention().data?.needs ?? [],
-    // Only who waits now is wanted, so the window is the shortest.
-    blockages: useRead("bottlenecks.get", { seconds: 1 }).data?.blockages ?? [],
-    counts: useRead("inbox.counts", {}).data?.counts ?? {},
-  });
+  const { data, error } = useRead("agents.statuses", { limit: 1000 });
+  const all = data?.statuses ?? [];
   const found = all.filter((each) => matches(each, filter));
-  const aside = all.length > 0 && (
+  const aside = data && all.length > 0 && (
     <>
-      <Census all={all} />
+      <Census counts={data.counts} />
       <input
         type="search"
         aria-label="Filter agents"
@@ -35,8 +25,8 @@ export function Agents() {
   );
   return (
     <Panel title="Agents" aside={aside}>
-      {!agents.data && <Pending error={agents.error} />}
-      {agents.data?.length === 0 && (
+      {!data && <Pending error={error} />}
+      {data && !all.length && (
         <Empty title="No agent is here.">
           Run <code>iacp setup</code> in a repository and start a coding agent there, or try{" "}
           <code>iacp demo --console</code>.
@@ -44,17 +34,21 @@ export function Agents() {
       )}
       {all.length > 0 && !found.length && <Empty title="No agent matches.">Try a name, a branch or a resource.</Empty>}
       <Folded items={found} first={50}>
-        {(each) => <Row key={each.agent.id} standing={each} />}
+        {(each) => <Row key={each.agent.id} status={each} />}
       </Folded>
     </Panel>
   );
 }
 
-function Census({ all }: { all: Standing[] }) {
-  const counts = STATES.map((state) => [state, all.filter((each) => each.state === state).length] as const);
+function matches({ agent, state, where, doing, waits, holds }: AgentStatus, filter: string): boolean {
+  const words = [agent.id, state, where, ...doing, ...waits.map((wait) => wait.text), holds];
+  return words.join(" ").toLowerCase().includes(filter.trim().toLowerCase());
+}
+
+function Census({ counts }: { counts: Record<string, number> }) {
   return (
     <p className="legend">
-      {counts.map(
+      {Object.entries(counts).map(
         ([state, number]) =>
           number > 0 && (
             <span key={state} className={`dot ${state}`}>
@@ -66,15 +60,17 @@ function Census({ all }: { all: Standing[] }) {
   );
 }
 
-function Row({ standing }: { standing: Standing }) {
-  const { agent, state, since, isOnYou, holds, waits, tasks, mail } = standing;
+function Row({ status }: { status: AgentStatus }) {
+  const { agent, state, since, is_on_you: isOnYou, where, doing, waits, holds, mail } = status;
   const [isOpen, setOpen] = useState(false);
   return (
     <li>
       <button className="agent" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
         <span className="lines">
           <Who id={agent.id} />
-          <Where agent={agent} />
+          <bdi className="where muted" title={where}>
+            {where || "no repository"}
+          </bdi>
         </span>
         <span className="lines state">
           <span className={`dot ${state}`}>
@@ -86,30 +82,22 @@ function Row({ standing }: { standing: Standing }) {
           </span>
         </span>
         <span className="lines doing">
-          {waits.slice(0, LEASES_NAMED).map(({ lease, behind }) => (
-            <span key={lease.id}>
-              in line for <Resources names={lease.resources} />{" "}
-              {behind && <span className="muted">behind {behind}</span>}
-            </span>
+          {[...waits.map((wait) => wait.text), ...doing].slice(0, 3).map((line, index) => (
+            <bdi key={line} className={index ? "muted" : undefined} title={line}>
+              {line}
+            </bdi>
           ))}
-          {agent.detail && <bdi className={waits.length ? "muted" : undefined}>{agent.detail}</bdi>}
-          {tasks[0] && (
-            <span className="muted">
-              task #{tasks[0].id} <bdi>{tasks[0].title}</bdi>
+        </span>
+        <span className="lines holds">
+          {holds && (
+            <span title={holds}>
+              <span className="muted">holds</span> <code>{holds}</code>
             </span>
           )}
         </span>
-        <span className="lines holds">
-          {holds.slice(0, LEASES_NAMED).map((lease) => (
-            <span key={lease.id}>
-              <span className="muted">holds</span> <Resources names={lease.resources} />
-            </span>
-          ))}
-          {holds.length > LEASES_NAMED && <span className="muted">and {holds.length - LEASES_NAMED} more</span>}
-        </span>
-        <span className="mail muted">{mail && (mail.unread ? `${mail.unread} unread` : `${mail.open} to answer`)}</span>
+        <span className="mail muted">{mail}</span>
       </button>
-      {isOpen && <Details standing={standing} />}
+      {isOpen && <Details agent={agent} />}
     </li>
   );
 }

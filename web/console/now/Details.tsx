@@ -1,5 +1,6 @@
 // All of one agent: its checkout, every lease, and its open mail.
 
+import type { Agent } from "../generated";
 import { useRead } from "../hub/queries";
 import { useMe } from "../hub/session";
 import { Revoke } from "../parts/decisions";
@@ -7,13 +8,13 @@ import { Who } from "../parts/names";
 import { Folded, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { link, threadOf } from "../route";
-import type { Standing } from "./standing";
 
-export function Details({ standing: { agent, holds, waits } }: { standing: Standing }) {
+export function Details({ agent }: { agent: Agent }) {
   const inbox = useRead("inbox.list", { owner: agent.id });
   const { canWrite } = useMe();
   const { checkout } = agent;
-  const leases = [...waits.map((wait) => wait.lease), ...holds];
+  const own = useRead("leases.list", { holder: agent.id, limit: 1000 }).data?.leases;
+  const leases = own?.filter((lease) => lease.kind !== "claim") ?? [];
   const facts = {
     Repository: checkout?.repo,
     Branch: checkout?.branch,
@@ -41,7 +42,7 @@ export function Details({ standing: { agent, holds, waits } }: { standing: Stand
       </div>
       <div>
         <h3>Leases</h3>
-        {!leases.length && <p className="muted">None.</p>}
+        {own && !leases.length && <p className="muted">None.</p>}
         <Folded items={leases} first={5}>
           {(lease) => (
             <li key={lease.id} className="entry">

@@ -1,11 +1,9 @@
 // What is stuck until a person acts, in the hub's order, each with the means to settle it.
 
-import type { ReactNode } from "react";
 import type { Need } from "../generated";
 import { useAttention } from "../hub/queries";
 import { Cancel, Choices, Dismiss, Revoke, Uphold } from "../parts/decisions";
 import { Markdown } from "../parts/Markdown";
-import { count, Resources, Where, Who } from "../parts/names";
 import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { threadOf } from "../route";
@@ -39,7 +37,6 @@ export function Needs() {
 
 function row(need: Need) {
   const subject = need.message ?? need.lease ?? need.agent ?? need.task;
-  const [words, decisions] = told(need);
   return (
     <li key={`${need.kind} ${subject?.id}`} className="entry need">
       <p className="kind">
@@ -47,68 +44,35 @@ function row(need: Need) {
         <Span since={need.since} />
       </p>
       <div>
-        {words}
-        {need.holds_up.length > 1 && (
-          <p className="muted" title={need.holds_up.join("\n")}>
-            Holds up {count(need.holds_up.length, "agent")}
-          </p>
-        )}
+        {need.message ? <Markdown text={need.message.text} /> : <bdi>{need.title}</bdi>}
+        <p className="muted" title={need.holds_up.join("\n")}>
+          <bdi>{need.detail}</bdi>
+        </p>
       </div>
-      <div className="decisions">{decisions}</div>
+      <div className="decisions">{decisions(need)}</div>
     </li>
   );
 }
 
-function told({ message, lease, waiters, agent, task }: Need): [words: ReactNode, decisions?: ReactNode] {
+function decisions({ message, lease, task, next_step }: Need) {
   if (message) {
-    return [
-      <>
-        <Who id={message.sender} /> asks
-        <Markdown text={message.text} />
-      </>,
+    return (
       <>
         <Choices question={message} />
         <a className="button quiet" href={threadOf(message)}>
           Reply
         </a>
         {!message.options.length && <Dismiss message={message}>Dismiss</Dismiss>}
-      </>,
-    ];
+      </>
+    );
   }
   if (lease) {
-    return [
-      <>
-        <Who id={waiters[0]?.holder ?? ""} /> {waiters.length > 1 ? "and others wait" : "waits"} for{" "}
-        <Resources names={lease.resources} />
-        <p className="muted">
-          {lease.holder} {lease.status === "queued" ? "is ahead in line" : "holds it"}
-          {lease.reason && ": "}
-          <bdi>{lease.reason}</bdi>
-        </p>
-      </>,
+    return (
       <>
         <Uphold lease={lease} />
         <Revoke lease={lease} />
-      </>,
-    ];
+      </>
+    );
   }
-  if (agent) {
-    return [
-      <>
-        <Who id={agent.id} /> waits for you in its terminal <Where agent={agent} />
-        <p>{agent.detail}</p>
-      </>,
-    ];
-  }
-  if (!task) return [null];
-  return [
-    <>
-      <b>
-        #{task.id} <bdi>{task.title}</bdi>
-      </b>{" "}
-      cannot start
-      <p className="muted">What it waits for has failed, was cancelled or has left.</p>
-    </>,
-    <Cancel key="cancel" task={task} />,
-  ];
+  return task ? <Cancel task={task} /> : <span className="muted">{next_step}</span>;
 }

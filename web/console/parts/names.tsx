@@ -1,7 +1,5 @@
 // How agents and resources are written.
 
-import type { Agent } from "../generated";
-
 /** The whole identity, with its name standing out. */
 export function Who({ id }: { id: string }) {
   const [name, place] = id.split("@");
@@ -9,21 +7,6 @@ export function Who({ id }: { id: string }) {
     <span className="who" title={id}>
       <b>{name}</b>
       {place && <span className="muted">@{place}</span>}
-    </span>
-  );
-}
-
-export function Where({ agent: { checkout, role } }: { agent: Agent }) {
-  return (
-    <span className="where muted" title={checkout ? `${checkout.repo} in ${checkout.root}` : undefined}>
-      {role && <span className="tag">{role}</span>}
-      <bdi>{checkout ? withoutHost(checkout.repo) : "no repository"}</bdi>
-      {checkout?.branch && (
-        <>
-          {" · "}
-          <bdi>{checkout.branch}</bdi>
-        </>
-      )}
     </span>
   );
 }

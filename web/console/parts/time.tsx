@@ -1,18 +1,6 @@
 import { useSyncExternalStore } from "react";
 import { clock } from "../hub/clock";
-
-/** In its two largest units, such as "4 min 5 s". A `rough` one keeps still: under an hour it has only one. */
-export function duration(seconds: number, rough = false): string {
-  const whole = Math.max(0, Math.round(seconds));
-  const both = (unit: number, name: string, lesser: number, lesserName: string) => {
-    const rest = Math.floor((whole % unit) / lesser);
-    return `${Math.floor(whole / unit)} ${name}${rest ? ` ${rest} ${lesserName}` : ""}`;
-  };
-  if (whole >= 86_400) return both(86_400, "d", 3600, "h");
-  if (whole >= 3600) return both(3600, "h", 60, "min");
-  if (whole >= 60) return rough ? `${Math.floor(whole / 60)} min` : both(60, "min", 1, "s");
-  return !rough && seconds > 0 && seconds < 0.5 ? "<1 s" : `${whole} s`;
-}
+import { duration } from "./durations";
 
 const TIME = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 const DATE = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric" });
@@ -31,6 +19,6 @@ export function timeOfDay(at: string | number): string {
 /** The time since a moment, or `until` it. It is drawn again only when its words change. */
 export function Span(props: { since: string } | { until: string }) {
   const [at, sign] = "since" in props ? [props.since, 1] : [props.until, -1];
-  const words = () => duration((sign * (clock.get() - Date.parse(at))) / 1000, true);
+  const words = () => duration((sign * (clock.get() - Date.parse(at))) / 1000);
   return <time dateTime={at}>{useSyncExternalStore(clock.subscribe, words)}</time>;
 }

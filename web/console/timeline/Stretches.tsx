@@ -1,6 +1,7 @@
 import type { Lane, Timeline } from "../generated";
 import { Resources } from "../parts/names";
-import { duration, timeOfDay } from "../parts/time";
+import { duration } from "../parts/durations";
+import { timeOfDay } from "../parts/time";
 import { statesOf } from "./series";
 
 interface StretchesProps {

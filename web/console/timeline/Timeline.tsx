@@ -1,8 +1,8 @@
 import "./timeline.css";
 import { useEffect, useRef, useState } from "react";
 import type { Lane, Timeline as Answer } from "../generated";
-import { useAgents, useRead } from "../hub/queries";
-import { Where, Who } from "../parts/names";
+import { useRead } from "../hub/queries";
+import { Who } from "../parts/names";
 import { Empty, Panel, Pending } from "../parts/Panel";
 import { Periods, usePeriod } from "../parts/Period";
 import { Chart } from "./Chart";
@@ -64,19 +64,19 @@ function Pages({ seconds }: { seconds: number }) {
 }
 
 function Lanes({ timeline }: { timeline: Answer }) {
-  const present = new Map(useAgents().data?.map((agent) => [agent.id, agent]));
+  const statuses = useRead("agents.statuses", { limit: 1000 }).data?.statuses;
+  const present = new Map(statuses?.map(({ agent, where }) => [agent.id, where || "no repository"]));
   const [chosen, choose] = useState<string>();
   const lane = timeline.lanes.find((each) => each.agent === chosen);
   return (
     <div className="lanes">
       <ul className="list" style={{ paddingTop: AXIS_HEIGHT }}>
         {timeline.lanes.map(({ agent: id }) => {
-          const agent = present.get(id);
           return (
             <li key={id} style={{ height: LANE_HEIGHT }}>
               <button className="lines" aria-haspopup="dialog" onClick={() => choose(id)}>
                 <Who id={id} />
-                {agent ? <Where agent={agent} /> : <span className="where muted">offline</span>}
+                <bdi className="where muted">{present.get(id) ?? "offline"}</bdi>
               </button>
             </li>
           );

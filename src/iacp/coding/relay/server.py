@@ -10,18 +10,17 @@ import signal
 import sys
 import threading
 import time
-from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
 from iacp import __version__
-from iacp.coding import dialects, hook
-from iacp.coding.relay.client import Client
-from iacp.coding.relay.watching import report_if_dead, watch
-from iacp.coding.session import Session
+from iacp.coding import clients, hook
+from iacp.coding.relay.monitor import Monitor
+from iacp.coding.session import Session, is_off
 from iacp.local import quickjson
 from iacp.local.home import LocalError
+from iacp.local.repositories import enabled_around
 from iacp.protocol import limits
 from iacp.protocol.mcp import HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
 
@@ -31,15 +30,13 @@ PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
 PATIENCE = 20
 # What `python -m iacp.server.mcp` prints.
 _TOOLS = Path(__file__).with_name("tools.json")
-# Gemini CLI reports a server that lists nothing as faulty.
 _PROMPT = {"name": "iacp-status", "description": "Ask who is doing what."}
 
 
 class Relay:
     def __init__(self) -> None:
-        self.client = Client()
+        self.monitor = Monitor("")
         self._joined: Session | None = None
-        self._subagents_calls: deque[str] = deque(maxlen=256)
         self._writing = threading.Lock()
         self._calls: list[threading.Thread] = []
 
@@ -93,33 +90,30 @@ class Relay:
         self._send(request["id"], reply)
 
     def _greet(self, parameters: Json) -> Json:
-        self.client.introduce(parameters.get("clientInfo", {}).get("name", ""))
-        threading.Thread(target=watch, args=[self.client], daemon=True).start()
+        self.monitor = Monitor(parameters.get("clientInfo", {}).get("name", ""))
+        self.monitor.start()
         asked = parameters.get("protocolVersion")
         return {
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
-            "capabilities": {"tools": {}, **({"prompts": {}} if self.client.name == "gemini" else {})},
+            "capabilities": {"tools": {}, **({"prompts": {}} if self.monitor.process.wants_a_prompt else {})},
             "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            **({"instructions": INSTRUCTIONS} if self.client.is_in_an_enabled_repository() else {}),
+            **({"instructions": INSTRUCTIONS} if _is_on_here() else {}),
         }
 
     def _list_tools(self) -> Json:
-        """Without asking the hub, which may be down or starting: a client asks once, and Codex does not wait."""
-        if not self.client.is_in_an_enabled_repository():
+        """Without asking the hub, which may be down or starting: a client asks once, and may not wait."""
+        if not _is_on_here():
             return {"tools": []}
         return quickjson.loads(_TOOLS.read_text(encoding="utf-8"))
 
     def _call_tool(self, parameters: Json) -> Json:
-        meta = parameters.get("_meta") or {}
-        self.client.hear(meta.get("sessionId"), meta.get("threadId"))
+        is_subagents = self.monitor.process.hear_call(parameters.get("_meta") or {})
         try:
-            if (session := self.client.session()) is None:
+            if (session := self.monitor.session()) is None:
                 raise LocalError("IACP is not enabled in this repository.")
             self._join(session)
-            is_subagents = meta.get("claudecode/toolUseId") in self._subagents_calls
-            is_subagents = is_subagents or self.client.serves_a_subagent or session.is_delegating
             call = {"name": parameters.get("name"), "arguments": parameters.get("arguments") or {}}
-            return _forward(session, "/mcp?subagent" if is_subagents else "/mcp", call)
+            return _forward(session, "/mcp?subagent" if is_subagents or session.is_delegating else "/mcp", call)
         except LocalError as error:
             return {"result": _unavailable(str(error))}
 
@@ -134,19 +128,15 @@ class Relay:
 
         # An error here would show as a failed hook at every tool call.
         with suppress(Exception):
-            fields, thread = parameters["arguments"], (parameters.get("_meta") or {}).get("threadId")
-            self.client.hear(fields["session_id"], thread)
-            subagent = fields.get("agent_id") or (thread if self.client.serves_a_subagent else None)
-            if subagent and fields.get("tool_use_id"):
-                self._subagents_calls.append(fields["tool_use_id"])
-            hook.handle(dialects.named(fields["client"]), {**fields, "tool_input": fields, "agent_id": subagent}, emit)
+            payload = self.monitor.process.hear_hook(parameters["arguments"], parameters.get("_meta") or {})
+            hook.handle(clients.client(payload["client"]), payload, emit)
         if not is_answered:
             emit({})
 
     def _join(self, session: Session) -> None:
         """Where no hook runs, nothing else tells the hub in which checkout the agent works."""
         if self._joined is None or self._joined.id != session.id:
-            session.hub.post("/v1/agents.join", {"checkout": session.checkout}, time.monotonic() + PATIENCE)
+            session.hub.post("/v1/agents.join", {"checkout": session.repository.as_json()}, time.monotonic() + PATIENCE)
             self._joined = session
 
     def _send(self, id: object, reply: Json) -> None:
@@ -160,7 +150,7 @@ def main() -> NoReturn:
 
     def finish(*_: object) -> NoReturn:
         try:
-            report_if_dead(relay.client)
+            relay.monitor.report_if_dead()
         finally:
             os._exit(0)
 
@@ -170,9 +160,13 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, finish)
     relay.serve()
-    if not relay.client.is_dead():
+    if not relay.monitor.is_dead():
         relay.finish_calls()
     finish()
+
+
+def _is_on_here() -> bool:
+    return not is_off() and enabled_around(os.getcwd()) is not None
 
 
 def _forward(session: Session, path: str, call: Json) -> Json:

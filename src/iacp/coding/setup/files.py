@@ -3,26 +3,28 @@
 import json
 import stat
 import tomllib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from iacp.coding.setup.server_table import with_server_table
-from iacp.coding.setup.splicing import spliced, without_comments
+from iacp.coding.setup.json_text import spliced, without_comments
+from iacp.coding.setup.toml_text import with_table
 from iacp.local import home
 from iacp.local.home import LocalError
-from iacp.protocol.mcp import SERVER_NAME
+
+Json = dict[str, Any]
 
 _BOM = "\ufeff"
 
 
-class SettingsFile:
-    """TOML or JSON, by its name. Change `content` within `editing`, then `save`."""
+class SettingsFile(ABC):
+    """Change `content` within `editing`, then `save`."""
 
-    def __init__(self, path: Path, allows_comments: bool = False) -> None:
+    def __init__(self, path: Path) -> None:
         self.path = path
-        self._allows_comments = allows_comments
         try:
             text = path.read_bytes().decode() if path.exists() else ""
             self._start, self._text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
@@ -37,7 +39,7 @@ class SettingsFile:
         return bool(self.content != self._original)
 
     @contextmanager
-    def editing(self) -> Iterator[dict[str, Any]]:
+    def editing(self) -> Iterator[Json]:
         """The new text is made and read back here, so that nothing is saved unless it means what it should."""
         try:
             yield self.content
@@ -51,19 +53,58 @@ class SettingsFile:
     def save(self) -> None:
         write(self.path, (self._start + self._text).encode())
 
-    def _rewritten(self) -> str:
-        if self.path.suffix == ".toml":
-            return with_server_table(self._text, self.content.get("mcp_servers", {}).get(SERVER_NAME))
-        is_blank = not without_comments(self._text).strip()
-        return spliced(f"{self._text}\n{{}}\n".lstrip() if is_blank else self._text, self.content)
+    @abstractmethod
+    def _parse(self) -> Any: ...
 
-    def _parse(self) -> Any:
-        if self.path.suffix == ".toml":
-            return tomllib.loads(self._text)
-        return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
+    @abstractmethod
+    def _rewritten(self) -> str: ...
 
     def _unreadable(self, why: str) -> LocalError:
         return LocalError(f"Cannot use {self.path}: {why}. It was left as it is; mend it and run this again.")
+
+
+class JsonFile(SettingsFile):
+    def __init__(self, path: Path, allows_comments: bool = False) -> None:
+        self._allows_comments = allows_comments
+        super().__init__(path)
+
+    def _parse(self) -> Any:
+        return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
+
+    def _rewritten(self) -> str:
+        is_blank = not without_comments(self._text).strip()
+        return spliced(f"{self._text}\n{{}}\n".lstrip() if is_blank else self._text, self.content)
+
+
+class TomlFile(SettingsFile):
+    """Only its one `table` can be changed."""
+
+    def __init__(self, path: Path, table: list[str]) -> None:
+        self._table = table
+        super().__init__(path)
+
+    def _parse(self) -> Any:
+        return tomllib.loads(self._text)
+
+    def _rewritten(self) -> str:
+        return with_table(self._text, self._table, reduce(lambda at, key: at.get(key, {}), self._table, self.content))
+
+
+def set_entry(settings: Json, path: list[str], value: object) -> None:
+    """None removes it, along with the objects that it leaves empty."""
+    key, *rest = path
+    if value is None and key not in settings:
+        return
+    if rest:
+        inner = settings.setdefault(key, {})
+        had_content = bool(inner)
+        set_entry(inner, rest, value)
+        if had_content and not inner:
+            del settings[key]
+    elif value is None:
+        del settings[key]
+    elif settings.get(key) != value:
+        settings[key] = value
 
 
 def write(path: Path, content: bytes) -> None:

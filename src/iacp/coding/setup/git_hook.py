@@ -6,10 +6,10 @@ import shlex
 import sys
 from pathlib import Path
 
+from iacp.checkout.discovery import Checkout
+from iacp.checkout.git import git_line, is_tracked
 from iacp.coding.setup import files
 from iacp.local import home
-from iacp.local.checkouts import WorkingCopy
-from iacp.local.git import git
 from iacp.local.home import LocalError
 
 # Only this exit code stops a commit, so that a broken or uninstalled IACP stops none.
@@ -22,9 +22,9 @@ _ALONE = "#!/bin/sh\n"
 _CHAINING = f'{_ALONE}theirs="$(dirname "$0")/{_MOVED}"\n[ ! -x "$theirs" ] || exec "$theirs" "$@"\n'
 
 
-def install(copy: WorkingCopy) -> Path:
-    hook = _path(copy)
-    if git(copy.root, "ls-files", "--", str(hook)):
+def install(checkout: Checkout) -> Path:
+    hook = _path(checkout)
+    if is_tracked(checkout.root, hook):
         raise LocalError(f"This repository tracks {hook}, so it was left alone. Add `iacp precommit` to it yourself.")
     if not os.path.lexists(hook):
         script = _ALONE
@@ -43,8 +43,8 @@ def install(copy: WorkingCopy) -> Path:
     return hook
 
 
-def remove(copy: WorkingCopy) -> None:
-    hook = _path(copy)
+def remove(checkout: Checkout) -> None:
+    hook = _path(checkout)
     if not (hook.is_file() and _MARK.encode() in hook.read_bytes()):
         return
     script = _without_ours(hook)
@@ -56,8 +56,8 @@ def remove(copy: WorkingCopy) -> None:
         files.write(hook, os.fsencode(script))
 
 
-def _path(copy: WorkingCopy) -> Path:
-    return Path(copy.root, git(copy.root, "rev-parse", "--git-path", "hooks"), "pre-commit")
+def _path(checkout: Checkout) -> Path:
+    return Path(checkout.root, git_line(checkout.root, "rev-parse", "--git-path", "hooks"), "pre-commit")
 
 
 def _without_ours(hook: Path) -> str:

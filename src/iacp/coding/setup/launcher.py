@@ -8,11 +8,9 @@ import shlex
 import sys
 from importlib import import_module
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 
-from iacp.coding.dialects import CLIENTS
 from iacp.local import home
-from iacp.protocol.mcp import HOOK_TOOL, SERVER_NAME
 
 FILE = "iacp-entry.py"
 _COMPILED = "hook.marshal"
@@ -34,21 +32,19 @@ main()
 
 # Each after those that it imports.
 _HOOK_MODULES = [
-    "iacp",
-    "iacp.__main__",
-    "iacp.local",
-    *(f"iacp.local.{name}" for name in ("quickjson", "home", "checkouts", "hubs", "sessions")),
-    "iacp.protocol",
-    "iacp.protocol.limits",
-    "iacp.coding",
-    *(f"iacp.coding.{name}" for name in ("dialects", "wire", "session", "reports", "hook")),
-    *(f"iacp.coding.dialects.{name}" for name in CLIENTS.values()),
+    *("iacp", "iacp.__main__", "iacp.protocol", "iacp.protocol.limits"),
+    *(f"iacp.checkout{name}" for name in ("", ".discovery")),
+    *(f"iacp.local{name}" for name in ("", ".quickjson", ".home", ".repositories", ".endpoints", ".sessions")),
+    *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".clients.conventions")),
+    *(f"iacp.coding.{name}" for name in ("reports", "hook")),
 ]
 
 
-def install() -> None:
+def install(clients: list[ModuleType]) -> None:
+    """With the module in which each client reads its payloads."""
     home.make()
-    modules = [(name, *_compile(name)) for name in _HOOK_MODULES]
+    names = [*_HOOK_MODULES, *(name for each in clients for name in (each.__name__.rpartition(".")[0], each.__name__))]
+    modules = [(name, *_compile(name)) for name in names]
     home.replace_file(home.path(_COMPILED), marshal.dumps((_compile("iacp.coding.preload")[1], modules)), 0o600)
     home.replace_file(home.path(FILE), _script(), 0o600)
 
@@ -72,19 +68,8 @@ def server() -> dict[str, object]:
 def shell_line(client: str) -> str:
     """For a client that starts hooks through a shell. The hook must be the client's own child, hence `exec`."""
     command = arguments("hook", client)
-    # Gemini CLI takes the shell's "not found" for a denial.
+    # A client may take the shell's "not found" for a denial.
     return f"[ -x {shlex.quote(command[0])} ] || exit 0; exec {shlex.join(command)}"
-
-
-def through_the_relay(client: str, event: str, *fields: str) -> dict[str, object]:
-    """A handler that sends these fields of the payload to the relay, and starts no process."""
-    values = {field.rpartition(".")[2]: f"${{{field}}}" for field in ("session_id", "cwd", *fields)}
-    fixed = {"client": client, "hook_event_name": event}
-    return {"type": "mcp_tool", "server": SERVER_NAME, "tool": HOOK_TOOL, "input": fixed | values}
-
-
-def is_ours(handler: dict[str, object]) -> bool:
-    return FILE in str(handler) or (handler.get("server"), handler.get("tool")) == (SERVER_NAME, HOOK_TOOL)
 
 
 def _script() -> bytes:

@@ -3,7 +3,6 @@
 from iacp.protocol.answers import Briefing
 from iacp.protocol.commands import GetBriefing
 from iacp.protocol.durations import duration
-from iacp.protocol.identity import HUB
 from iacp.protocol.quoting import label
 from iacp.rules import wording
 from iacp.rules.briefing import board
@@ -11,6 +10,7 @@ from iacp.rules.briefing.page import Page, Section
 from iacp.rules.briefing.peers import add_peers
 from iacp.rules.entries import AgentEntry, LeaseEntry, Marks
 from iacp.rules.mail import receipts
+from iacp.rules.mail.kinds import effects_of
 from iacp.rules.world import Caller, World
 
 MOST_CHAT = 30
@@ -46,11 +46,7 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
     agent = world.state.agents[caller.id]
     if agent.marks.seq is None:
         return brief(world, caller, GetBriefing(budget=budget))
-    urgent = [
-        item
-        for item in world.state.inbox_of[agent.id]
-        if item.status == "unread" and not item.muted and (item.is_request or item.is_awaited or item.sender == HUB)
-    ]
+    urgent = [item for item in world.state.unread_of[agent.id] if effects_of(item).interrupts]
     notes = board.note_lines(world, agent, agent.marks.notes)
     if not (urgent or notes):
         return Briefing()

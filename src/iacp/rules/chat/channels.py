@@ -6,7 +6,7 @@ from iacp.protocol.commands import ListChannels, ReadHistory, Search, SetChannel
 from iacp.protocol.errors import invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
 from iacp.protocol.insights import ChannelNames
-from iacp.rules.chat.posts import home_channel
+from iacp.rules.addresses import home_channel
 from iacp.rules.entries import ChannelEntry
 from iacp.rules.mail import receipts
 from iacp.rules.pagination import position

@@ -3,7 +3,7 @@
 from iacp.protocol.answers import Posted
 from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
-from iacp.protocol.fields import GENERAL, NOTICES
+from iacp.protocol.fields import NOTICES
 from iacp.protocol.records import Message
 from iacp.rules import addresses, bridges, wakeups
 from iacp.rules.chat import exchanges, requests
@@ -36,7 +36,7 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
         id=id,
         at=world.now,
         sender=caller.id,
-        channel=parent.channel if parent else command.channel or home_channel(world, caller),
+        channel=parent.channel if parent else command.channel or addresses.home_channel(world, caller),
         thread=parent.thread if parent else id,
         reply_to=command.reply_to,
         to=[each.name for each in audience.addressees.values()],
@@ -57,11 +57,6 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
 
 def replay(world: World, answer: Posted) -> Posted:
     return answer.model_copy(update={"message": world.message(answer.message.id)})
-
-
-def home_channel(world: World, caller: Caller) -> str:
-    agent = world.state.agents.get(caller.id)
-    return (agent and agent.repo) or GENERAL
 
 
 def _check_form(command: Post) -> None:

@@ -7,10 +7,12 @@ from iacp.protocol.commands import ClaimMessage
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Message
-from iacp.rules.entries import ItemEntry, LeaseEntry, RequestEntry
-from iacp.rules.leases import endings, grants
+from iacp.rules.entries import AgentEntry, ItemEntry, LeaseEntry, RequestEntry
+from iacp.rules.leases import grants, termination
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
+
+MOST_ORPHANS = 100
 
 
 def answerers(world: World, message: Message) -> list[str]:
@@ -77,14 +79,13 @@ def answer(world: World, caller: Caller, reply: Message, parent: Message, items:
 
 
 def dismiss(world: World, item: ItemEntry) -> None:
-    """Its owner will not answer. If it had claimed the request, others may."""
+    """Its recipient will not answer. If it had claimed the request, others may."""
     delivery.close(world, item)
     request = request_for(world, item.message_id)
     if item.offer:
         request = world.put(request.but(declined=[*request.declined, item.owner]))
     if request.claim and request.responder == item.owner:
         _end_claim(world, request, "dismissed")
-        _reopen(world, request)
 
 
 def withdraw(world: World, message_id: int) -> None:
@@ -97,11 +98,25 @@ def withdraw(world: World, message_id: int) -> None:
 
 
 def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:
-    _reopen(world, request_for(world, message_id), lease.holder if lease.status != "expired" else None)
+    """Unless an answer ended it, the request is open again."""
+    request = request_for(world, message_id)
+    if request.claim != lease.id:
+        return
+    world.put(request.but(responder=None, claim=None))
+    if request.is_offered:
+        message = world.message(message_id)
+        unwilling = [*request.declined, *([] if lease.status == "expired" else [lease.holder])]
+        offer(world, message, [agent for agent in answerers(world, message) if agent not in unwilling])
 
 
-def orphan(world: World, item: ItemEntry) -> None:
-    """The owner of an open request has gone. It stays in that inbox, and others may now answer it."""
+def agent_left(world: World, agent: AgentEntry) -> None:
+    # The rest stay in its inbox unremarked: passing on thousands at once would stall the hub.
+    for item in [each for each in world.state.inbox_of[agent.id] if each.is_request][-MOST_ORPHANS:]:
+        _orphan(world, item)
+
+
+def _orphan(world: World, item: ItemEntry) -> None:
+    """The request stays in that inbox, and others may now answer it."""
     is_with_others = any(each.owner in world.state.agents for each in world.state.items_about[item.message_id])
     if not (item.offer and is_with_others):
         report_unanswered(world, item, "left")
@@ -119,7 +134,7 @@ def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
     world.put(item.but(is_reported=True))
     world.put(request.but(is_reported=True))
     text = f"Your request #{item.message_id} is unanswered: {item.owner} {what_it_did} without replying."
-    delivery.notify(world, item.sender, f"{text} It stays in that inbox.")
+    delivery.notify(world, item.sender, "unanswered", f"{text} It stays in that inbox.")
 
 
 def request_for(world: World, message_id: int) -> RequestEntry:
@@ -157,18 +172,7 @@ def _withdraw_offers(world: World, message_id: int, responder: str) -> None:
 
 def _end_claim(world: World, request: RequestEntry, note: str) -> None:
     if request.claim:
-        endings.end(world, world.state.leases[request.claim], "released", note)
-
-
-def _reopen(world: World, request: RequestEntry, but_not_to: str | None = None) -> None:
-    world.put(request.but(responder=None, claim=None))
-    if request.is_offered:
-        message = world.message(request.message_id)
-        offer(
-            world,
-            message,
-            [agent for agent in answerers(world, message) if agent not in (but_not_to, *request.declined)],
-        )
+        termination.end(world, world.state.leases[request.claim], "released", note)
 
 
 def _already_claimed(request: RequestEntry) -> Refusal:

@@ -47,7 +47,7 @@ def ahead(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
     cleared: set[int] = set()
     holds_any = any(each.status == "granted" for each in world.state.leases_of[lease.holder])
     for waiter in _earlier(world, lease):
-        # To stand behind someone who waits for oneself would be a deadlock of the line's own making.
+        # To stand behind someone who waits for oneself would be a deadlock of the queue's own making.
         if holds_any and _waits_for(world, waiter, lease, cleared):
             continue
         # Edits stop for a waiter only once nothing but edits is in its way, or one waiter would idle a team.
@@ -65,7 +65,7 @@ def cycle(world: World, waiter: LeaseEntry) -> list[LeaseEntry]:
                 return [*path, held]
             if held.party not in visited:
                 visited.add(held.party)
-                paths.extend((each, [*path, held]) for each in world.state.waits_of[held.party])
+                paths.extend((each, [*path, held]) for each in world.state.queued_by[held.party])
     return []
 
 
@@ -79,7 +79,7 @@ def _earlier(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
 def _waits_for(world: World, waiter: LeaseEntry, lease: LeaseEntry, cleared: set[int]) -> bool:
     """Whether `waiter` cannot be served until the holder of `lease` lets something go.
 
-    `cleared` gathers the waiters that are known not to, so that a long line is walked once.
+    `cleared` gathers the waiters that are known not to, so that a long queue is walked once.
     """
     pending, seen = [waiter], {waiter.id}
     for each in pending:
@@ -89,7 +89,7 @@ def _waits_for(world: World, waiter: LeaseEntry, lease: LeaseEntry, cleared: set
         for held in blockers(world, each):
             if held.party == lease.party:
                 return True
-            following += world.state.waits_of[held.party]
+            following += world.state.queued_by[held.party]
         for other in (*following, *_earlier(world, each)):
             if other.id not in seen:
                 seen.add(other.id)

@@ -10,9 +10,8 @@ from iacp.protocol.answers import Conflicts
 from iacp.protocol.commands import ListConflicts
 from iacp.protocol.records import Checkout
 from iacp.rules import authorship, spans, wording
-from iacp.rules.entries import LeaseEntry, Want
-from iacp.rules.leases import conflicts, endings, grants
-from iacp.rules.mail import delivery
+from iacp.rules.entries import LeaseEntry, Want, checkout_key
+from iacp.rules.leases import conflicts, grants, termination
 from iacp.rules.world import Caller, World
 
 LINGER = timedelta(minutes=2)
@@ -32,11 +31,9 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         elif on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
             warnings += _warn_once(world, asked, blocker)
             unleased.append(asked)
-        elif blockers := contest(world, asked) or (
-            [] if grants.same_as(world, asked) else _first_in_line(world, asked)
-        ):
-            want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place))
-            endings.remember(world, blockers[0], want)
+        elif blockers := contest(world, asked) or ([] if grants.same_as(world, asked) else _first_waiter(world, asked)):
+            want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place), since=world.now)
+            termination.remember(world, blockers[0], want)
             world.spans.append(spans.of_denial(caller.id, want.resource, world.now))
             denials.append(_denial(world, asked, blockers[0]))
         else:
@@ -65,7 +62,9 @@ def list_conflicts(world: World, caller: Caller, command: ListConflicts) -> Conf
             if is_here or conflicts.exclude(held, asked):
                 found[held.id] = held.seen_at(world.now)
     named = list(found.values())[: conflicts.MOST_NAMED]
-    return Conflicts(conflicts=list(named), text=" ".join(wording.held(world, each, caller.id) for each in named))
+    text = " ".join(wording.held(world, each, caller.id) for each in named)
+    advice = "Unstage those files with `git restore --staged`, or wait until they are free." if named else ""
+    return Conflicts(conflicts=list(named), text=text, commit_advice=advice)
 
 
 def contest(world: World, asked: LeaseEntry, most: int = conflicts.MOST_NAMED) -> list[LeaseEntry]:
@@ -78,35 +77,27 @@ def contest(world: World, asked: LeaseEntry, most: int = conflicts.MOST_NAMED) -
         for id, edited_at in edited:
             lease = world.state.leases[id].but(is_contested=True)
             if edited_at + LINGER <= world.now:
-                expire(world, lease)
+                termination.expire_edit(world, lease)
             else:
                 world.announce("lease.contested", lease.lasting(edited_at + LINGER, world.now))
-
-
-def expire(world: World, lease: LeaseEntry) -> None:
-    endings.end(world, lease, "expired")
-    if lease.is_contested:
-        file = wording.resources(world, lease.resources, lease.holder)
-        text = f"Someone else wanted {file}, and you had not edited it for two minutes, so it is no longer yours."
-        delivery.notify(world, lease.holder, f"{text} Read it again before you edit it.")
 
 
 def release_all(world: World, agent: str) -> None:
     for lease in world.state.leases_of[agent]:
         if lease.kind == "edit":
-            endings.end(world, world.state.leases[lease.id], "released")
+            termination.end(world, world.state.leases[lease.id], "released")
 
 
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
     """An edit lease for each file with what the policy says of its conflicts."""
-    place = authorship.place_of(caller.id, checkout)
+    place = checkout_key(caller.id, checkout)
     for file in authorship.resources_in(checkout, paths):
         terms = world.state.policy.terms(caller.requester, [file], edited=True)
         fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
         yield grants.draft(world, caller.id, [file], terms.allowed(limits.DEFAULT_TTL), **fields), terms.edits
 
 
-def _first_in_line(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
+def _first_waiter(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
     return list(islice(conflicts.ahead(world, asked), 1))
 
 
@@ -126,7 +117,7 @@ def _take(world: World, asked: LeaseEntry) -> LeaseEntry:
     if not grants.has_room(world, asked.holder):
         # A long turn must not run into the limit, so its oldest edit makes way.
         for oldest in [each for each in world.state.leases_of[asked.holder] if each.kind == "edit"][:1]:
-            endings.end(world, oldest, "released")
+            termination.end(world, oldest, "released")
     return grants.grant(world, asked.but(edited_at=world.now))
 
 

@@ -7,7 +7,6 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Lease
 from iacp.rules import spans
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.mail import delivery
 from iacp.rules.state import signature
 from iacp.rules.world import World
 
@@ -44,9 +43,8 @@ def id_for(world: World, asked: LeaseEntry) -> int:
 
 
 def extend(world: World, lease: LeaseEntry, lasts: timedelta | None = None) -> LeaseEntry:
-    """This also takes up a grant that was made from the line."""
-    delivery.retire(world, lease.notice)
-    renewed = lease.but(had_grace=False, taken_up=True, notice=None)
+    """This also takes up a grant that was made from the queue."""
+    renewed = lease.but(had_grace=False, taken_up=True)
     until = world.now + (lasts or timedelta(seconds=lease.ttl))
     return world.announce("lease.renewed", renewed.lasting(until, world.now))
 

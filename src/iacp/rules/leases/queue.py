@@ -1,4 +1,4 @@
-"""The line of those who wait for a lease: joining it, being served, and being told why not."""
+"""The queue of those who wait for a lease: joining it, being served, and being told why not."""
 
 from datetime import timedelta
 from itertools import pairwise
@@ -8,7 +8,7 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Previous
 from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, edits, endings, grants
+from iacp.rules.leases import conflicts, edits, grants, termination
 from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
@@ -35,34 +35,30 @@ def stay(world: World, waiter: LeaseEntry) -> LeaseEntry:
     return world.put(waiter.lasting(world.now + PATIENCE, world.now))
 
 
-def drop(world: World, waiter: LeaseEntry, why: str) -> None:
-    endings.end(world, waiter, "dropped", why)
-    what = wording.resources(world, waiter.resources, waiter.holder)
-    delivery.notify(world, waiter.holder, f"You are no longer in line for {what} (lease {waiter.id}): {why}.")
-
-
 def serve(world: World, changed: list[LeaseEntry]) -> None:
-    """Bring the line up to date after these leases were granted, queued, narrowed or ended."""
+    """Bring the queue up to date after these leases were granted, queued, narrowed or ended."""
     state = world.state
-    if not (state.waits_of or state.pressed) or not any(_concerns_the_line(world, each) for each in changed):
+    if not (state.queued_by or state.pressed) or not any(_concerns_the_queue(world, each) for each in changed):
         return
-    for waiter in _line(world):
+    for waiter in _in_order(world):
         # Its own deadline may be due at this very moment, and not yet judged.
         if waiter.expires_at > world.now and not _is_held_up(world, waiter):
             _grant(world, state.leases[waiter.id], changed)
     # A grant to someone who also waits can close a cycle that no request did.
     for party in {each.party for each in changed if each.status == "granted"}:
-        for waiter in reversed(state.waits_of[party]):
+        for waiter in reversed(state.queued_by[party]):
             if cycle := conflicts.cycle(world, waiter):
-                drop(world, state.leases[waiter.id], f"it became a deadlock, where {_steps(world, waiter, cycle)}")
+                termination.drop(
+                    world, state.leases[waiter.id], f"it became a deadlock, where {_steps(world, waiter, cycle)}"
+                )
     _press(world)
 
 
-def _line(world: World) -> list[LeaseEntry]:
+def _in_order(world: World) -> list[LeaseEntry]:
     return sorted(world.state.queued.all(), key=conflicts.rank)
 
 
-def _concerns_the_line(world: World, lease: LeaseEntry) -> bool:
+def _concerns_the_queue(world: World, lease: LeaseEntry) -> bool:
     is_wanted = next(world.state.queued.overlapping(lease.patterns), None) is not None
     return is_wanted or lease.fence is None or lease.pressed_at is not None
 
@@ -79,7 +75,7 @@ def _grant(world: World, waiter: LeaseEntry, changed: list[LeaseEntry]) -> None:
         f"It is your turn: lease {lease.id} on {what} is granted. Take it up within {lasts:.0f} s, by asking for "
         f"it again or renewing it, or it passes on. {wording.previous(lease)}"
     )
-    world.put(lease.but(notice=delivery.notify(world, lease.holder, text.rstrip(), routine=False)))
+    world.put(lease.but(notice=delivery.notify(world, lease.holder, "lease_granted", text.rstrip())))
 
 
 def _previous(waiter: LeaseEntry, changed: list[LeaseEntry]) -> Previous | None:
@@ -96,7 +92,7 @@ def _press(world: World) -> None:
     """Start or stop the clock of each lease that others wait for, and tell its holder once."""
     wanted: dict[int, LeaseEntry] = {}
 
-    for waiter in _line(world):
+    for waiter in _in_order(world):
         for held in edits.contest(world, waiter, conflicts.MOST_PRESSED):
             if held.id not in wanted or wanted[held.id].holder == held.holder:
                 wanted[held.id] = waiter
@@ -111,7 +107,8 @@ def _press(world: World) -> None:
             what = wording.resources(world, lease.resources, lease.holder)
             text = f"{waiter.holder} is waiting for {what}{wording.reason(waiter.reason)}, which you hold."
             text += f" Release lease {lease.id} as soon as you are done with it."
-            world.put(lease.but(knows_of_waiters=True, reminder=delivery.notify(world, lease.holder, text)))
+            reminder = delivery.notify(world, lease.holder, "lease_wanted", text)
+            world.put(lease.but(knows_of_waiters=True, reminder=reminder))
 
 
 def _retime(world: World, old: LeaseEntry, new: LeaseEntry) -> LeaseEntry:

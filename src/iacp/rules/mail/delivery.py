@@ -6,14 +6,18 @@ from iacp.protocol import limits
 from iacp.protocol.fields import NOTICES
 from iacp.protocol.identity import HUB, is_agent
 from iacp.protocol.records import Message
-from iacp.rules.entries import AgentEntry, ItemEntry
+from iacp.rules.entries import AgentEntry, ItemEntry, Notice
+from iacp.rules.mail.kinds import EFFECTS, effects_of
 from iacp.rules.world import World
 
+# Of one inbox, so that no command stalls the hub.
+MOST_AT_ONCE = 1_000
 
-def deliver(world: World, message: Message, owner: str, **traits: Any) -> None:
+
+def deliver(world: World, message: Message, recipient: str, **traits: Any) -> None:
     item = ItemEntry(
         id=world.next("item"),
-        owner=owner,
+        owner=recipient,
         message_id=message.id,
         sender=message.sender,
         thread=message.thread,
@@ -24,13 +28,13 @@ def deliver(world: World, message: Message, owner: str, **traits: Any) -> None:
     world.announce("inbox.delivered", item)
 
 
-def hand_over(world: World, item: ItemEntry, owner: str) -> None:
-    """Under a new id, so that an owner who waits for something newer hears of it."""
+def hand_over(world: World, item: ItemEntry, recipient: str) -> None:
+    """Under a new id, so that a recipient who waits for something newer hears of it."""
     close(world, item)
-    if not any(each.owner == owner for each in world.state.items_about[item.message_id]):
+    if not any(each.owner == recipient for each in world.state.items_about[item.message_id]):
         message = world.message(item.message_id)
-        kept = ("role", "offer", "routine", "muted", "is_awaited", "is_fleeting", "on_behalf_of")
-        deliver(world, message, owner, **{trait: getattr(item, trait) for trait in kept})
+        kept = ("role", "offer", "routine", "muted", "is_awaited", "notice", "is_fleeting", "on_behalf_of")
+        deliver(world, message, recipient, **{trait: getattr(item, trait) for trait in kept})
 
 
 def person_behind(world: World, identity: str) -> str:
@@ -42,22 +46,22 @@ def close(world: World, item: ItemEntry) -> None:
     world.announce("inbox.done", item.but(status="done"))
 
 
-def has_room(world: World, owner: str) -> bool:
-    return world.state.inbox_of.count(owner) < limits.OPEN_ITEMS
+def has_room(world: World, recipient: str) -> bool:
+    return world.state.inbox_of.count(recipient) < limits.OPEN_ITEMS
 
 
-def notify(world: World, owner: str, text: str, *, routine: bool = True, **traits: Any) -> int | None:
-    """Mail from the hub, in a channel of its own. Only a notice that hands out work is not `routine`."""
-    if not has_room(world, owner):
+def notify(world: World, recipient: str, kind: Notice, text: str, **traits: Any) -> int | None:
+    """Mail from the hub, in a channel of its own."""
+    if not has_room(world, recipient):
         return None
-    notice = say(world, NOTICES, text, to=[traits.get("role") or owner])
-    deliver(world, notice, owner, routine=routine, **traits)
+    notice = say(world, NOTICES, text, to=[traits.get("role") or recipient])
+    deliver(world, notice, recipient, notice=kind, routine=not EFFECTS[kind].holds, **traits)
     return notice.id
 
 
-def retire(world: World, notice: int | None) -> None:
-    """What a notice asked for has been done or is gone, so it must not be shown, hold or wake anybody."""
-    for item in world.state.items_about[notice]:
+def withdraw_outdated(world: World, items: list[ItemEntry], event: str) -> None:
+    """What those notices asked for has been done or is gone, so they must not be shown, hold or wake anybody."""
+    for item in [each for each in items if event in effects_of(each).ends_on][:MOST_AT_ONCE]:
         close(world, item)
 
 

@@ -10,7 +10,8 @@ from pydantic_ai.mcp import CallToolFunc, MCPToolset, ToolResult
 from pydantic_ai.models.instrumented import InstrumentationSettings
 
 from iacp.protocol.errors import IacpError
-from iacp.sdk.link import AsyncLink, Settings
+from iacp.sdk.endpoint import Settings
+from iacp.sdk.link import AsyncLink
 from iacp.sdk.pydantic_ai import toolset_of
 from iacp.sdk.resident.prompts import Prompt
 from iacp.sdk.tools import hub_tools
@@ -54,7 +55,7 @@ class ModelMind:
                 MCPToolset(url, auth=token, tool_error_behavior="failed", process_tool_call=_in_conversation)
                 for url, token in self._servers.items()
             ]
-            conversation = _conversation(prompt, link.standing.token)
+            conversation = _conversation(prompt, link.endpoint.token)
             run = await self._agent.run(
                 str(prompt), deps=conversation, toolsets=[own, *others], usage_limits=self._limits
             )

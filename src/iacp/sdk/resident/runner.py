@@ -18,8 +18,9 @@ from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import HUB, short_forms
 from iacp.protocol.records import Agent, Event, Item, Task
+from iacp.sdk.endpoint import Settings
 from iacp.sdk.errors import HubUnavailable
-from iacp.sdk.link import AsyncLink, Settings, finish
+from iacp.sdk.link import AsyncLink, finish
 from iacp.sdk.options import check_names, listed
 from iacp.sdk.resident.jobs import ThinkingFailed, Worker
 from iacp.sdk.resident.prompts import Prompt
@@ -135,7 +136,7 @@ class _Resident:
         options = self._options
         channels = listed(options.get("channels", []))
         join = partial(ops.agents_join, channels=channels, answers=options.get("answers", True))
-        name = short_forms(str(self._link.standing.agent))[0]
+        name = short_forms(str(self._link.endpoint.agent))[0]
         try:
             return (await self._link.call(join(role=options.get("role", name)))).agent
         except Refusal as refusal:

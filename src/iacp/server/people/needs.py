@@ -6,15 +6,12 @@ from pydantic import BaseModel
 
 from iacp.handoff import Conversation, Failure, ToolResults, done, wait_for_widget
 from iacp.handoff.stock import Cancelled, Confirmed
-from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.server.people import decisions, wording
 from iacp.server.people.views import AgentLine, Answered, Conflict, Overview, Question, Refreshed, Row, Settled
 from iacp.server.tools.context import call
 
 MOST_AGENTS = 50
-
-_STATES = ["blocked", "working", "idle"]
 
 
 class Listed(BaseModel):
@@ -136,9 +133,7 @@ async def _overview(listed: Listed) -> tuple[Overview, int]:
 
 
 async def _agents() -> list[AgentLine]:
-    agents = (await call(ops.agents_list(limit=limits.LONGEST_PAGE))).agents
-    agents.sort(key=lambda agent: (_STATES.index(agent.state), agent.since))
-    return [wording.agent_line(agent) for agent in agents[:MOST_AGENTS]]
+    return [wording.agent_line(each) for each in (await call(ops.agents_statuses(limit=MOST_AGENTS))).statuses]
 
 
 async def _pick(listed: Listed, kind: Literal["question", "conflict"], number: int | None) -> int:

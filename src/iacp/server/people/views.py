@@ -7,7 +7,7 @@ from iacp.handoff import Event, Failure, View
 from iacp.handoff.schemas import widget_schema
 from iacp.handoff.stock import Confirmation, Review
 from iacp.handoff.views import Shape
-from iacp.protocol.records import Activity
+from iacp.protocol.records import ShownState
 
 
 class Answered(Event):
@@ -41,7 +41,7 @@ class Row(Shape):
 
 class AgentLine(Shape):
     id: str
-    state: Activity | Literal["offline"]
+    state: ShownState
     since: str
     where: str
     detail: str

@@ -1,33 +1,27 @@
-"""Needs and agents in the words that a person reads, and the model explains."""
+"""The hub's needs and statuses as the widgets' rows, and the words for a decision and its outcome."""
 
 from datetime import UTC, datetime
 
 from iacp.handoff.stock import Fact
 from iacp.protocol.durations import duration
-from iacp.protocol.records import Agent, Lease, Message, Need
+from iacp.protocol.records import AgentStatus, Lease, Message, Need
 from iacp.server.people.views import AgentLine, Conflict, Row
 
 LONGEST_TITLE = 500
 
 
 def row(number: int, need: Need) -> Row:
-    waited, count = since(need.since), len(need.holds_up)
-    cost = f" · holds up {count} agent{'s' * (count > 1)}" if count else ""
-    id, options = None, []
-    if message := need.message:
-        id, options, title, detail = message.id, message.options, message.text, f"{message.sender} asked {waited} ago"
-    elif lease := need.lease:
-        id, title = lease.id, f"{need.waiters[0].holder} waits for {resources(lease)}"
-        detail = f"Held by {holding(lease)} · waited {waited}"
-    elif agent := need.agent:
-        title, detail = f"{agent.id} is blocked: {agent.detail}", f"Go to its terminal. {where(agent)} · {waited}"
-    elif task := need.task:
-        title, detail = f"Task {task.id} cannot start: {task.title}", "What it waits for has failed or gone"
-    return Row(number=number, kind=need.kind, id=id, title=cut(title), detail=detail + cost, options=options)
+    subject, options = need.message or need.lease, need.message.options if need.message else []
+    detail = " · ".join(filter(None, [need.detail, since(need.since), "" if subject else need.next_step]))
+    id = subject.id if subject else None
+    return Row(number=number, kind=need.kind, id=id, title=need.title, detail=detail, options=options)
 
 
-def agent_line(agent: Agent) -> AgentLine:
-    return AgentLine(id=agent.id, state=agent.state, since=since(agent.since), where=where(agent), detail=agent.detail)
+def agent_line(status: AgentStatus) -> AgentLine:
+    detail = " · ".join([*(wait.text for wait in status.waits), *status.doing])
+    return AgentLine(
+        id=status.agent.id, state=status.state, since=since(status.since), where=status.where, detail=detail
+    )
 
 
 def conflict(lease: Lease, waiters: list[Lease]) -> Conflict:
@@ -57,12 +51,6 @@ def holding(lease: Lease) -> str:
 
 def resources(lease: Lease) -> str:
     return lease.resources[0] + (f" and {len(lease.resources) - 1} more" if lease.resources[1:] else "")
-
-
-def where(agent: Agent) -> str:
-    facts = [agent.checkout.repo, agent.checkout.branch] if agent.checkout else []
-    facts.append(agent.role and f"role {agent.role}")
-    return " · ".join(filter(None, facts))
 
 
 def since(moment: datetime) -> str:

@@ -1,0 +1,35 @@
+"""Finds the checkout around a path by reading `.git`, since starting git costs more than a hook may."""
+
+import os
+
+
+class Checkout:
+    """`git_folder` is shared by all the worktrees of one clone."""
+
+    def __init__(self, root: str, git_folder: str, branch: str | None) -> None:
+        self.root = root
+        self.git_folder = git_folder
+        self.branch = branch
+
+
+def around(path: str) -> Checkout | None:
+    root = os.path.realpath(path)
+    while True:
+        git = os.path.join(root, ".git")
+        if link := _first_line(git):
+            git = os.path.join(root, link.removeprefix("gitdir: "))
+        if head := _first_line(os.path.join(git, "HEAD")):
+            shared = os.path.realpath(os.path.join(git, _first_line(os.path.join(git, "commondir"))))
+            branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+            return Checkout(root, shared, branch)
+        if root == "/":
+            return None
+        root = os.path.dirname(root)
+
+
+def _first_line(path: str) -> str:
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return os.fsdecode(file.read(4096).partition(b"\n")[0].strip())
+    except OSError:
+        return ""

@@ -1,0 +1,92 @@
+"""The group of commands, and the short ones."""
+
+import asyncio
+import os
+import re
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from iacp.cli.apps import build, dev
+from iacp.cli.output import AsJson, complain, print_json, say
+from iacp.cli.requirements import token_for
+from iacp.local.home import LocalError
+
+app = typer.Typer(
+    help="Build apps for ChatGPT and other MCP hosts, on the handoff kit.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+@app.command()
+def new(name: str) -> None:
+    """Write a small working app in ./NAME, and build its widget."""
+    from iacp.handoff.names import checked
+
+    try:
+        folder = Path(checked(name))
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="NAME") from None
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise LocalError(f"./{name} exists already. Choose another name.")
+    starter = Path(str(resources.files("iacp.handoff") / "starter"))
+    for source in starter.rglob("*"):
+        if source.is_file() and source.suffix != ".pyc":
+            target = folder / re.sub("^gitignore", ".gitignore", str(source.relative_to(starter)))
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_text(source.read_text(encoding="utf-8").replace("starter", name), encoding="utf-8")
+    os.chdir(folder)
+    try:
+        build.build()
+    except LocalError as error:
+        complain(f"Its widget is not built yet. {error} Then run `iacp app build` in ./{name}.")
+    say(f"Wrote ./{name}. Next: `cd {name}` and `python app.py`. Its README has the rest.")
+
+
+app.command()(build.build)
+app.command()(dev.dev)
+
+
+@app.command()
+def check(
+    url: dev.Url,
+    token_from: dev.TokenFrom = None,
+    as_json: AsJson = False,
+) -> None:
+    """Report what ChatGPT's submission would refuse. Exits 1 if there is anything."""
+    from fastmcp import Client
+    from fastmcp.client.transports import StreamableHttpTransport
+
+    from iacp.handoff import submission
+
+    token = token_for(url, token_from)
+    try:
+        client = Client(StreamableHttpTransport(url, auth=token), timeout=20)
+        findings = asyncio.run(submission.check(client))
+    except Exception as error:  # The MCP client raises many kinds.
+        raise LocalError(f"Cannot examine {url}: {error}. If it needs a sign-in, use --token-from.") from None
+    if as_json:
+        print_json(findings)
+    else:
+        passed = "Nothing found in its annotations, schemas and widgets. People review the rest."
+        say("\n".join(f"{each.about}: {each.problem}" for each in findings) or passed)
+    raise typer.Exit(1 if findings else 0)
+
+
+@app.command()
+def log(
+    conversation: Annotated[str | None, typer.Argument(help="Show this one's timeline. Default: the latest.")] = None,
+    target: Annotated[str, typer.Option("--app", help="The app, as MODULE:NAME.")] = "app:app",
+    as_json: AsJson = False,
+) -> None:
+    """Show an app's conversations. Each has a timeline, and how often the model did as directed."""
+    from iacp.cli.apps.log import print_logs
+    from iacp.handoff import journal
+
+    found = build.import_app(target)
+    try:
+        logs = asyncio.run(journal.read_all(found.store, found.name))
+    except ValueError as error:
+        raise LocalError(str(error)) from None
+    print_logs(logs, conversation, as_json)

@@ -1,0 +1,54 @@
+"""Where Claude Code keeps its user-level hooks, servers and permissions."""
+
+import os
+from pathlib import Path
+
+from iacp.coding import contract
+from iacp.coding.clients.claude_code.client import EDIT_TOOLS
+from iacp.coding.setup import launcher
+from iacp.coding.setup.files import Json, JsonFile, SettingsFile, set_entry
+from iacp.coding.setup.hook_groups import group, set_hooks, through_the_relay
+from iacp.protocol.mcp import SERVER_NAME
+
+_OUR_TOOLS = f"mcp__{SERVER_NAME}"
+_COMMAND_EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "SessionEnd")
+
+
+class Settings(contract.Settings):
+    title = "Claude Code"
+    program = "claude"
+    next_step = "restart any open session, and trust the folder if it asks."
+
+    def folder(self) -> Path:
+        return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+
+    def configured(self, install: bool, approve_tools: bool) -> list[SettingsFile]:
+        settings = JsonFile(self.folder() / "settings.json")
+        servers = JsonFile(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
+        with settings.editing() as content:
+            set_hooks(content, _hooks() if install else {})
+            allowed = content.get("permissions", {}).get("allow", [])
+            if install and approve_tools and _OUR_TOOLS not in allowed:
+                set_entry(content, ["permissions", "allow"], [*allowed, _OUR_TOOLS])
+            elif not install and _OUR_TOOLS in allowed:
+                set_entry(content, ["permissions", "allow"], [rule for rule in allowed if rule != _OUR_TOOLS] or None)
+        with servers.editing() as content:
+            set_entry(content, ["mcpServers", SERVER_NAME], {"type": "stdio", **launcher.server()} if install else None)
+        return [settings, servers]
+
+
+def _hooks() -> dict[str, list[Json]]:
+    def relayed(event: str, *fields: str) -> Json:
+        return {**through_the_relay("claude-code", event, "agent_id", *fields), "timeout": 5}
+
+    # With `args`, no shell is started in between.
+    program, *arguments = launcher.arguments("hook", "claude-code")
+    command = {"type": "command", "command": program, "args": arguments, "timeout": 5}
+    inputs = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command"))
+    # Our own tools too, since only this event says that a call is a subagent's.
+    guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])
+    return {
+        **{event: [group(command)] for event in _COMMAND_EVENTS},
+        "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_use_id", *inputs), f"^({guarded})$")],
+        **{event: [group(relayed(event))] for event in ("PostToolUse", "PostToolUseFailure")},
+    }

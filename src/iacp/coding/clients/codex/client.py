@@ -1,0 +1,58 @@
+"""Codex's hooks. It fails a hook whose output has any key that it does not expect, and the edit goes ahead."""
+
+import os
+
+from iacp.coding.clients.conventions import ConventionalClient
+from iacp.coding.contract import HookEvent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from iacp.coding.contract import Json
+
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+class Client(ConventionalClient):
+    agent = mcp_name = "codex"
+    shares_environment = True
+
+    def session_around(self) -> str | None:
+        return os.environ.get("CODEX_SESSION_ID") or ("" if os.environ.get("CODEX_THREAD_ID") else None)
+
+    def pid(self) -> None:
+        """One daemon runs the hooks of every terminal. The relay is told the session with each call instead."""
+
+    def read(self, payload: "Json") -> HookEvent | None:
+        tool, command = payload.get("tool_name"), (payload.get("tool_input") or {}).get("command", "")
+        is_subagent = bool(payload.get("agent_id"))
+        match payload.get("hook_event_name"):
+            case "SessionStart" | "UserPromptSubmit" | "PostToolUse" if is_subagent:
+                return HookEvent("tool", mute=True)
+            case "SessionStart":
+                return HookEvent("start", whole=payload.get("source") == "compact")
+            case "UserPromptSubmit":
+                return HookEvent("prompt")
+            case "PreToolUse" if tool == "apply_patch":
+                return HookEvent("edit", paths=_patched(command))
+            case "PreToolUse" if tool == "Bash":
+                return HookEvent("edit", command=command)
+            case "PostToolUse":
+                return HookEvent("tool")
+            case "PermissionRequest":
+                return HookEvent("waiting", detail=f"waiting for permission to use {tool}")
+            case "Stop" if not is_subagent:
+                return HookEvent("stop")
+            case "Interrupt" if not is_subagent:
+                return HookEvent("abort")
+            case "SessionEnd" if not is_subagent:
+                return HookEvent("end")
+        return None
+
+
+def _patched(patch: str) -> list[str]:
+    return [
+        line.removeprefix(heading).strip()
+        for line in patch.split("\n")
+        for heading in _PATCH_HEADINGS
+        if line.startswith(heading)
+    ]

@@ -1,0 +1,57 @@
+"""Gemini CLI's hooks, and how its sessions are known."""
+
+import os
+
+from iacp.coding.clients.conventions import ConventionalClient
+from iacp.coding.contract import HookEvent
+from iacp.local import sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from iacp.coding.contract import Json
+
+EDIT_TOOLS = ("replace", "write_file")
+SHELL_TOOL = "run_shell_command"
+SUBAGENT_TOOL = "invoke_agent"
+
+
+class Client(ConventionalClient):
+    agent = "gemini"
+    mcp_name = "gemini-cli"
+
+    def session_around(self) -> str | None:
+        return (sessions.session_of_an_ancestor(self.agent) or "") if os.environ.get("GEMINI_CLI") else None
+
+    def refuse(self, event: str, text: str) -> "Json":
+        return {"decision": "block" if event == "AfterAgent" else "deny", "reason": text}
+
+    def read(self, payload: "Json") -> HookEvent | None:
+        tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
+        match payload.get("hook_event_name"):
+            # Context given at a session's start, or before a tool, may never reach the model.
+            case "SessionStart":
+                return HookEvent("start", mute=True, is_cleared=payload.get("source") == "clear")
+            case "BeforeTool" if tool in EDIT_TOOLS and arguments.get("file_path"):
+                return HookEvent("edit", paths=[arguments["file_path"]], mute=True)
+            case "BeforeTool" if tool == SHELL_TOOL:
+                command, folder = arguments.get("command", ""), arguments.get("dir_path", "")
+                return HookEvent("edit", command=command, folder=folder, mute=True, skips_git_hooks=True)
+            case "BeforeTool" if tool == SUBAGENT_TOOL:
+                return HookEvent("tool", mute=True, delegates=True)
+            case "AfterTool":
+                return HookEvent("tool", delegates=False if tool == SUBAGENT_TOOL else None)
+            case "BeforeAgent":
+                # A held stop comes back as a prompt, and is no new turn.
+                return HookEvent(
+                    "tool" if payload.get("prompt", "").startswith("[IACP]") else "prompt", delegates=False
+                )
+            case "Notification" if payload.get("notification_type") == "ToolPermission":
+                return HookEvent("waiting", detail="waiting for permission to use a tool")
+            # `auto` fires before every request to the model, so only this is known to be a compaction.
+            case "PreCompress" if payload.get("trigger") == "manual":
+                return HookEvent("start", whole=True, mute=True)
+            case "AfterAgent":
+                return HookEvent("stop")
+            case "SessionEnd":
+                return HookEvent("abort" if payload.get("reason") == "clear" else "end")
+        return None

@@ -1,0 +1,45 @@
+"""Where Gemini CLI keeps its user-level hooks and servers."""
+
+import os
+from pathlib import Path
+
+from iacp.coding import contract
+from iacp.coding.clients.gemini.client import EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL
+from iacp.coding.setup import launcher
+from iacp.coding.setup.files import Json, JsonFile, SettingsFile, set_entry
+from iacp.coding.setup.hook_groups import group, set_hooks
+from iacp.protocol.mcp import SERVER_NAME
+
+_MATCHERS = {
+    "BeforeTool": f"^({'|'.join([*EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL])})$",
+    "PreCompress": "manual",
+    **dict.fromkeys(["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"]),
+}
+
+
+class Settings(contract.Settings):
+    title = "Gemini CLI"
+    program = "gemini"
+    next_step = "start `gemini` here and trust the folder; a worktree outside it needs its own trust."
+
+    def folder(self) -> Path:
+        return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+
+    def configured(self, install: bool, approve_tools: bool) -> list[SettingsFile]:
+        settings = JsonFile(self.folder() / "settings.json", allows_comments=True)
+        handler: Json = {
+            "name": SERVER_NAME,
+            "type": "command",
+            "command": launcher.shell_line("gemini"),
+            "timeout": 5000,
+        }
+        with settings.editing() as content:
+            set_hooks(
+                content, {event: [group(handler, matcher)] for event, matcher in _MATCHERS.items()} if install else {}
+            )
+            # Gemini strips a variable that looks like a secret unless it is named here.
+            server = {**launcher.server(), "env": {"IACP_TOKEN": "${IACP_TOKEN:-}"}}
+            present = content.get("mcpServers", {}).get(SERVER_NAME, {})
+            server = {**present, **server, **({"trust": True} if approve_tools else {})}
+            set_entry(content, ["mcpServers", SERVER_NAME], server if install else None)
+        return [settings]

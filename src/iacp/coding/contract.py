@@ -1,0 +1,149 @@
+"""What a coding client's folder declares: a `Client`, a `Process` and `Settings`, each in the module of that name.
+
+They translate, and decide nothing. The defaults describe an MCP client of which nothing more is known.
+"""
+
+import os
+import time
+
+from iacp.local import home, sessions
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
+    from typing import Any
+
+    from iacp.coding.setup.files import SettingsFile
+
+    Json = dict[str, Any]
+
+# A client runs its first hook and starts its servers at about the same time, in either order.
+_LINK_SLACK = 60
+
+
+class HookEvent:
+    """A moment of `hooks.report`, with what only this machine needs to know about it.
+
+    `mute`: text would not reach the agent itself now. `whole`: it has lost its context. `is_cleared`: the
+    session replaces the one that its client ran before. `command`: a shell command, to be run in `folder`.
+    `skips_git_hooks`: that shell does. `delegates`: a subagent starts or ends, and its events are not marked.
+    """
+
+    paths: "tuple[str, ...] | list[str]" = ()
+    command = folder = detail = ""
+    whole = mute = is_cleared = skips_git_hooks = False
+    delegates: bool | None = None
+
+    def __init__(self, moment: str, **facts: "Any") -> None:
+        self.moment = moment
+        vars(self).update(facts)
+
+
+class Client:
+    """Its payloads and answers, and how its sessions are known. The hook loads it, so it imports next to nothing.
+
+    `agent` is its name in identities. `mcp_name` is how its name starts when it greets an MCP server.
+    """
+
+    agent = "agent"
+    mcp_name = ""
+    # Whether one process gives all its sessions the same environment, which then cannot name one of them.
+    shares_environment = False
+    # Whether it gives its status bar's command a payload on standard input.
+    feeds_status_line = False
+
+    def identity(self, session_id: str, host: str | None) -> str:
+        """It depends only on the session's id, so it survives resume and compaction."""
+        chosen = os.environ.get("IACP_AGENT")
+        if chosen and not self.shares_environment:
+            return chosen
+        name = chosen.partition(":")[0] if chosen else f"{self.agent}@{host or home.host()}"
+        return f"{name}:{sessions.instance(session_id)}"
+
+    def session_around(self) -> str | None:
+        """The id of the session whose shell runs this program: empty if it cannot be told, and None outside any."""
+        return None
+
+    def pid(self) -> int | None:
+        """In a hook: the process whose relay serves this session, where that is how the two find each other."""
+        return os.getppid()
+
+    def is_attended(self) -> bool:
+        """In a hook: whether it is known that a person has this session open."""
+        return False
+
+    def locate(self, payload: "Json") -> tuple[str, str | None]:
+        """The session's id, and the folder that it is in."""
+        raise NotImplementedError
+
+    def read(self, payload: "Json") -> HookEvent | None:
+        """None for an event that does not concern the hub."""
+        raise NotImplementedError
+
+    def answer(self, payload: "Json", proceed: bool, text: str) -> "Json":
+        """For the model. Empty when there is nothing to say."""
+        raise NotImplementedError
+
+    def warn(self, text: str) -> "Json":
+        """For the person alone."""
+        raise NotImplementedError
+
+
+class Process:
+    """The running client, as the relay that it started sees it."""
+
+    # Whether it reports a server that lists no tool and no prompt as faulty.
+    wants_a_prompt = False
+    serves_a_subagent = False
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.pid = os.getppid()
+        self._started = time.time()
+
+    def link(self) -> dict[str, object]:
+        """What its hooks last noted about it."""
+        return sessions.linked(self.pid, self._started - _LINK_SLACK)
+
+    def session_id(self) -> str | None:
+        """Asked anew each time, since one process may run one session after another."""
+        return str(self.link().get("id") or "") or None
+
+    def hear_call(self, meta: "Json") -> bool:
+        """Takes what it can from a tool call's `_meta`. Returns whether the call is a subagent's."""
+        return False
+
+    def hear_hook(self, fields: "Json", meta: "Json") -> "Json":
+        """The payload that these arguments of the relay's tool `hook` stand for."""
+        return {**fields, "tool_input": fields}
+
+    def can_wake(self) -> bool:
+        return False
+
+    def wake(self, session_id: str, line: str) -> None:
+        """Start a turn with that line."""
+        raise NotImplementedError
+
+    def interruptions(self) -> "Iterable[None]":
+        """Blocks, and yields whenever a turn has ended with no hook to say so."""
+        return ()
+
+
+class Settings:
+    """Its user-level settings. `program` is its command, and `next_step` what the person must still do after set-up."""
+
+    title: str
+    program: str
+    next_step: str
+
+    def folder(self) -> "Path":
+        raise NotImplementedError
+
+    def configured(self, install: bool, approve_tools: bool) -> "list[SettingsFile]":
+        """Its files with IACP put in or taken out, not yet saved. An earlier approval of the tools stays."""
+        raise NotImplementedError
+
+    def diagnose(self) -> "Iterable[tuple[str, str]]":
+        """What else `iacp doctor` should say of it: each finding, and its fix if it needs one."""
+        return ()

@@ -1,0 +1,49 @@
+"""Which hub a program calls, and as whom."""
+
+import os
+
+from iacp.local import home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class Endpoint:
+    """`agent` is None for a person. Only the local hub has a `version`, and no `url` until it has run."""
+
+    # For a program inside a coding client that cannot tell which agent it works for.
+    is_read_only = False
+
+    def __init__(self, url: str, token: str, agent: str | None, is_local: bool, version: str | None) -> None:
+        self.url = url.rstrip("/")
+        self.token = token.strip()
+        self.agent = agent
+        self.is_local = is_local
+        self.version = version
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}", **({"IACP-Agent": self.agent} if self.agent else {})}
+
+
+def find(
+    team_hub: str | None,
+    identify: "Callable[[str | None], str] | None",
+    url: str | None = None,
+    token: str | None = None,
+) -> Endpoint:
+    """`IACP_URL`, else the repository's `team_hub`, else the local one. A remote hub never falls back.
+
+    `identify` makes an agent's identity, given this machine's name at that hub if it has another there. Without it the
+    caller is the machine's person. A token that is stored for one hub is never sent to another.
+    """
+    url = (url or os.environ.get("IACP_URL") or team_hub or "").rstrip("/")
+    local = home.read(home.HUB_FILE)
+    is_local = url in ("", local.get("url"))
+    known = local if is_local else home.read(home.MACHINE_FILE).get("logins", {}).get(url, {})
+    token = token or os.environ.get("IACP_TOKEN") or known.get("agent_token" if identify else "token", "")
+    if not (token or is_local):
+        raise home.LocalError(f"There is no token for {url}. Run `iacp login {url} CODE`, or set IACP_TOKEN.")
+    agent = identify(known.get("host")) if identify else None
+    return Endpoint(url or local.get("url", ""), token or "", agent, is_local, known.get("version"))

@@ -1,0 +1,70 @@
+"""Which repositories IACP is on in. That is recorded in the data folder, and nothing in the repository."""
+
+import os
+
+from iacp.checkout.discovery import Checkout, around
+from iacp.local import home
+
+
+class Enabled:
+    """A checkout of a repository that IACP is on in. `hub` is None for the local one."""
+
+    def __init__(self, checkout: Checkout, name: str, hub: str | None = None) -> None:
+        self.checkout = checkout
+        self.name = name
+        self.hub = hub
+
+    def as_json(self) -> dict[str, str]:
+        """The checkout as the hub is told of it."""
+        branch = self.checkout.branch
+        return {"repo": self.name, "root": self.checkout.root, **({"branch": branch} if branch else {})}
+
+
+def enabled_around(path: str) -> Enabled | None:
+    """The innermost, so that a submodule counts as part of its parent."""
+    while checkout := around(path):
+        if found := home.read(home.MACHINE_FILE).get("repositories", {}).get(checkout.git_folder):
+            return Enabled(checkout, found["name"], found.get("hub"))
+        if checkout.root == "/":
+            break
+        path = os.path.dirname(checkout.root)
+    return None
+
+
+def hub_for(folder: str) -> str | None:
+    """Its repository's or, outside any, this machine's default."""
+    return enabled.hub if (enabled := enabled_around(folder)) else home.read(home.MACHINE_FILE).get("hub")
+
+
+def enable(checkout: Checkout, hub: str | None) -> str:
+    """With all its worktrees, on a team's hub or the local one. Returns the repository's name."""
+    name = name_of(checkout)
+    home.host()
+    machine = home.read(home.MACHINE_FILE)
+    machine.setdefault("repositories", {})[checkout.git_folder] = {"name": name, **({"hub": hub} if hub else {})}
+    home.write(home.MACHINE_FILE, machine)
+    return name
+
+
+def disable(checkout: Checkout | None) -> list[str]:
+    """One repository, or all. Returns the names of those that are still enabled and still on disk."""
+    machine = home.read(home.MACHINE_FILE)
+    enabled = machine.get("repositories", {})
+    others = {folder: each for folder, each in enabled.items() if checkout and folder != checkout.git_folder}
+    if others != enabled:
+        home.write(home.MACHINE_FILE, {**machine, "repositories": others})
+    return sorted({each["name"] for folder, each in others.items() if os.path.isdir(folder)})
+
+
+def name_of(checkout: Checkout) -> str:
+    """The name under which every clone and worktree is known: its remote's, or else its folder's."""
+    import hashlib
+
+    from iacp.checkout.remotes import origin_of
+    from iacp.protocol.repositories import repository_name
+
+    origin = origin_of(checkout.git_folder)
+    if os.path.isabs(origin):
+        title = os.path.basename(origin.removesuffix("/.git").removesuffix(".git"))
+        origin = f"local/{home.host()}/{title}-{hashlib.sha256(os.fsencode(origin)).hexdigest()[:6]}"
+    return repository_name(origin)
