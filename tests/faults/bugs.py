@@ -10,9 +10,9 @@ from iacp.hub import handlers, jobs
 from iacp.hub.hub import Hub
 from iacp.local import home
 from iacp.protocol.commands import Confirm
-from iacp.rules import timers
+from iacp.rules import settlement
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, termination
+from iacp.rules.leases import conflicts, lifecycle
 from iacp.rules.mail import receipts
 
 
@@ -45,8 +45,8 @@ def let_readers_in_beside_a_writer():
 
 
 def give_grace_for_ever():
-    termination.OVERDUE = timedelta(0)
-    timers._WHEN_DUE[LeaseEntry] = lambda world, lease: termination.fall_due(world, lease.but(had_grace=False))
+    lifecycle.OVERDUE = timedelta(0)
+    settlement._WHEN_DUE[LeaseEntry] = lambda world, lease: lifecycle.fall_due(world, lease.but(had_grace=False))
 
 
 def consume_mail_by_listing_it():

@@ -16,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from iacp.protocol import operations as ops
 from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, queue, termination
+from iacp.rules.leases import conflicts, lifecycle, queue
 from iacp.rules.mail import delivery
 from iacp.sdk import Refusal
 from tests.support.team import Team
@@ -237,7 +237,7 @@ PLANTED = {
         "exclude",
         lambda a, b: a.party != b.party and b.mode == "exclusive",
     ),
-    "grace is given though the hub never stopped": ("bounded", termination, "OVERDUE", timedelta(seconds=-1)),
+    "grace is given though the hub never stopped": ("bounded", lifecycle, "OVERDUE", timedelta(seconds=-1)),
     "leases never fall due": ("bounded", LeaseEntry, "due_at", None),
     "newcomers pass the line": ("fair", conflicts, "ahead", lambda *_: iter(())),
     "cycles go unnoticed": ("fair", conflicts, "cycle", lambda *_: []),

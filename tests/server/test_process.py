@@ -120,7 +120,7 @@ def test_after_kill_9_under_load_every_acknowledged_write_is_there(hub):
         hub.crash_and_restart()
         events = list(islice(hub.admin.events(0), hub.admin.agents.list().seq))
         stored = {event.data["id"]: event.data["text"] for event in events if event.type == "message.posted"}
-        held = [lease for page in pages(lambda at: hub.admin.leases.list(cursor=at)) for lease in page.leases]
+        held = [lease for page in pages(hub.admin.leases.list) for lease in page.leases]
         assert posts.items() <= stored.items()
         assert fences.items() <= {lease.id: lease.fence for lease in held}.items()
         assert watched

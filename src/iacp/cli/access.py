@@ -8,8 +8,8 @@ import typer
 
 from iacp.checkout.discovery import around
 from iacp.cli import context
-from iacp.cli.durations import duration_option
 from iacp.cli.hub import call_stopped_hub
+from iacp.cli.options import duration_option
 from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
 from iacp.coding import clients
 from iacp.local import autostart, home, repositories
@@ -44,7 +44,7 @@ def create(
 @tokens.command("list")
 def list_tokens(workspace: InWorkspace = None, as_json: AsJson = False) -> None:
     """List the tokens in force, and when each was last used."""
-    pages = context.pages(lambda at: _administer(ops.tokens_list(workspace=workspace, cursor=at)))
+    pages = context.pages(lambda **at: _administer(ops.tokens_list(workspace=workspace, **at)))
     found = [token for page in pages for token in page.tokens]
     if as_json:
         print_json({"tokens": found})

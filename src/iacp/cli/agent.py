@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from iacp.cli.options import require_extra, token_for
 from iacp.cli.output import show_log
-from iacp.cli.requirements import require_extra, token_for
 from iacp.local import tracing
 from iacp.sdk.resident.runner import ResidentOptions, serve
 

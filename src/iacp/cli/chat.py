@@ -9,7 +9,6 @@ import typer
 
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, print_json, print_message, say
-from iacp.protocol.answers import Inbox
 from iacp.protocol.records import Intent, Message
 from iacp.sdk import Client, Refusal
 
@@ -106,7 +105,7 @@ def inbox(
     with context.connect() as hub:
         if ack:
             hub.inbox.ack(messages=ack)
-        pages = open_mail(hub, of)
+        pages = list(context.pages(hub.inbox.list, owner=of))
         items = [item for page in pages for item in page.items]
         if as_json:
             print_json({"items": items})
@@ -140,10 +139,6 @@ def printing_what_was_missed(hub: Client, as_json: bool = False) -> Iterator[Non
         _print([Message.model_validate(each) for each in refusal.facts["missed"]], as_json)
         hub.receipts.confirm(receipt=refusal.facts["receipt"])
         raise Refusal(refusal.code, refusal.detail, "Read what is above, and try again if need be.") from None
-
-
-def open_mail(hub: Client, owner: str | None = None) -> list[Inbox]:
-    return list(context.pages(lambda at: hub.inbox.list(owner=owner, cursor=at)))
 
 
 def _print(messages: list[Message], as_json: bool) -> None:

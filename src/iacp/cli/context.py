@@ -47,7 +47,7 @@ def resources(names: list[str]) -> list[str]:
     return [resolve(name) for name in names]
 
 
-def pages(fetch: Callable[[str | None], P]) -> Iterator[P]:
-    yield (page := fetch(None))
+def pages(listing: Callable[..., P], **fields: object) -> Iterator[P]:
+    yield (page := listing(**fields))
     while page.next:
-        yield (page := fetch(page.next))
+        yield (page := listing(**fields, cursor=page.next))

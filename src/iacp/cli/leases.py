@@ -6,13 +6,12 @@ from typing import Annotated
 import typer
 
 from iacp.cli import context
-from iacp.cli.durations import duration_option
+from iacp.cli.options import duration_option
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired
 from iacp.protocol.durations import duration
 from iacp.protocol.records import Lease, Mode
-from iacp.sdk import Client
 
 app = typer.Typer(help="Take, end and list leases.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -92,16 +91,12 @@ def list_leases(
 ) -> None:
     """List open leases."""
     with context.connect() as hub:
-        leases = open_leases(hub, context.resources(resources) if resources else None)
+        pages = context.pages(hub.leases.list, resources=context.resources(resources) if resources else None)
+        leases = [lease for page in pages for lease in page.leases]
     if as_json:
         print_json({"leases": leases})
     else:
         print_leases(leases)
-
-
-def open_leases(hub: Client, resources: list[str] | None = None) -> list[Lease]:
-    pages = context.pages(lambda at: hub.leases.list(resources=resources, cursor=at))
-    return [lease for page in pages for lease in page.leases]
 
 
 def print_leases(leases: list[Lease]) -> None:

@@ -5,10 +5,9 @@ from typing import Annotated
 import typer
 
 from iacp.cli import context
-from iacp.cli.durations import duration_option
+from iacp.cli.options import duration_option
 from iacp.cli.output import AsJson, print_json, print_table, say, since
 from iacp.protocol.records import Note
-from iacp.sdk import Client
 
 app = typer.Typer(help="Set, clear and list notes.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -33,15 +32,11 @@ def clear(key: str) -> None:
 def list_notes(as_json: AsJson = False) -> None:
     """List the notes."""
     with context.connect() as hub:
-        found = find_notes(hub)
+        found = [note for page in context.pages(hub.notes.list) for note in page.notes]
     if as_json:
         print_json({"notes": found})
     else:
         print_notes(found)
-
-
-def find_notes(hub: Client) -> list[Note]:
-    return [note for page in context.pages(lambda at: hub.notes.list(cursor=at)) for note in page.notes]
 
 
 def print_notes(found: list[Note]) -> None:

@@ -1,15 +1,18 @@
-"""A command that runs under a lease."""
+"""A command that runs under a lease: as if it had been started directly, yet so that all of it can be stopped."""
 
 import os
 import signal
+import subprocess
 import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Annotated, Literal
 
+import psutil
 import typer
 
 from iacp.cli import context
-from iacp.cli.child import Child, catch
-from iacp.cli.durations import duration_option
+from iacp.cli.options import duration_option
 from iacp.cli.output import complain, excerpt
 from iacp.protocol.answers import Acquired
 from iacp.sdk.leases import LeaseRequest
@@ -18,6 +21,9 @@ from iacp.sdk.renewal import HeldLease
 
 NO_LEASE = os.EX_TEMPFAIL
 CANNOT_RUN = 127
+STOP_PATIENCE = 5
+_FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
+_FORWARDED = (*_FROM_THE_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 
 
 def run(
@@ -75,3 +81,57 @@ def _supervise(command: list[str], held: HeldLease, stop_if_lost: bool) -> int:
                 child.stop()
                 return NO_LEASE
     return code
+
+
+class Child:
+    def __init__(self, command: list[str], variables: dict[str, str]) -> None:
+        # It stays in this process group, so that the terminal and job control reach it.
+        self._process = subprocess.Popen(command, env={**os.environ, **variables}, close_fds=False)
+        self._doomed: list[psutil.Process] = []
+        catch(_FORWARDED, self._forward)
+
+    def exit_code(self, within: float) -> int | None:
+        """As a shell would report it, or None while it runs."""
+        with suppress(subprocess.TimeoutExpired):
+            code = self._process.wait(within)
+            # A script that is told to stop leaves its children running, and they would outlive the lease.
+            _end(self._doomed)
+            return code if code >= 0 else 128 - code
+        return None
+
+    def stop(self) -> None:
+        _end(self._family())
+
+    def _family(self) -> list[psutil.Process]:
+        with suppress(psutil.NoSuchProcess):
+            leader = psutil.Process(self._process.pid)
+            return [leader, *leader.children(recursive=True)]
+        return []
+
+    def _forward(self, number: int, _: object) -> None:
+        if number not in (signal.SIGUSR1, signal.SIGUSR2):
+            self._doomed += self._family()[1:]
+        # The terminal has sent it to the command already, and to many a second Ctrl-C means "abort now".
+        if not (number in _FROM_THE_KEYBOARD and _is_in_the_foreground()):
+            self._process.send_signal(number)
+
+
+def _end(processes: list[psutil.Process]) -> None:
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        for process in processes:
+            with suppress(psutil.Error):
+                process.send_signal(number)
+        _, processes = psutil.wait_procs(processes, STOP_PATIENCE)
+
+
+def catch(numbers: Iterable[signal.Signals], handler: Callable[[int, object], None]) -> None:
+    """Except for those that are ignored, as under `nohup`."""
+    for number in numbers:
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, handler)
+
+
+def _is_in_the_foreground() -> bool:
+    with suppress(OSError), open("/dev/tty", "rb") as terminal:
+        return os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
+    return False

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
+from iacp.cli.options import require_extra
 from iacp.cli.output import show_log
-from iacp.cli.requirements import require_extra
 from iacp.local import home
 from iacp.slack.manifest import MANIFEST
 

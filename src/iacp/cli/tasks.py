@@ -6,12 +6,11 @@ import typer
 
 from iacp.cli import context
 from iacp.cli.chat import InChannel, printing_what_was_missed
-from iacp.cli.durations import duration_option
+from iacp.cli.options import duration_option
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
 from iacp.coding import clients
 from iacp.protocol import limits
 from iacp.protocol.records import Outcome, Task, TaskStatus
-from iacp.sdk import Client
 from iacp.sdk.leases import new_owner
 
 OPEN: list[TaskStatus] = ["waiting", "ready", "claimed"]
@@ -83,17 +82,11 @@ def finish(
 def list_tasks(as_json: AsJson = False) -> None:
     """List the tasks that are open or ended within a day."""
     with context.connect() as hub:
-        found = find_tasks(hub, None)
+        found = [task for page in context.pages(hub.tasks.list) for task in page.tasks]
     if as_json:
         print_json({"tasks": found})
     else:
         print_tasks(found)
-
-
-def find_tasks(hub: Client, statuses: list[TaskStatus] | None) -> list[Task]:
-    return [
-        task for page in context.pages(lambda at: hub.tasks.list(statuses=statuses, cursor=at)) for task in page.tasks
-    ]
 
 
 def print_tasks(found: list[Task]) -> None:

@@ -1,6 +1,6 @@
 """What a coding client's folder declares: a `Client`, a `Process` and `Settings`, each in the module of that name.
 
-They translate, and decide nothing. The defaults describe an MCP client of which nothing more is known.
+They translate, and decide nothing. As they stand, the first two describe any MCP client that has no hooks.
 """
 
 import os
@@ -73,21 +73,33 @@ class Client:
         """In a hook: whether it is known that a person has this session open."""
         return False
 
-    def locate(self, payload: "Json") -> tuple[str, str | None]:
-        """The session's id, and the folder that it is in."""
-        raise NotImplementedError
-
     def read(self, payload: "Json") -> HookEvent | None:
         """None for an event that does not concern the hub."""
-        raise NotImplementedError
+        return None
+
+    # The rest reads and writes the layout that several clients have in common. One that differs overrides it.
+
+    def locate(self, payload: "Json") -> tuple[str, str | None]:
+        """The session's id, and the folder that it is in."""
+        return payload["session_id"], payload.get("cwd")
 
     def answer(self, payload: "Json", proceed: bool, text: str) -> "Json":
         """For the model. Empty when there is nothing to say."""
-        raise NotImplementedError
+        event = payload["hook_event_name"]
+        if not proceed:
+            return self.refuse(event, text)
+        # Never `allow`: that would skip the user's own permission prompt.
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
+
+    def refuse(self, event: str, text: str) -> "Json":
+        if event == "Stop":
+            return {"decision": "block", "reason": text}
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
 
     def warn(self, text: str) -> "Json":
         """For the person alone."""
-        raise NotImplementedError
+        return {"systemMessage": text}
 
 
 class Process:

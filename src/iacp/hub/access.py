@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from iacp.hub import sign_ins, tokens
+from iacp.hub import tokens
 from iacp.hub.config import ConfigFile
 from iacp.hub.jobs import Job
 from iacp.hub.throttle import Throttle
@@ -46,14 +46,16 @@ class Access:
 
     async def sign_in(self, code: str, client: str) -> OneToken:
         """Spend a one-time code, of any workspace, on a token of that client's own."""
-        digest = sign_ins.digest_of(code)
+        digest = tokens.code_digest(code)
         self._guesses.check()
         await self._workspaces.catch_up()
         workspace = next((each for each in self._workspaces if digest in each.state.tokens), None)
         if workspace is None:
             self._guesses.count()
-            raise sign_ins.wrong_code()
-        return cast(OneToken, await workspace.submit(Job(HUB, lambda world, _: sign_ins.redeem(world, digest, client))))
+            raise tokens.wrong_code()
+        return cast(
+            OneToken, await workspace.submit(Job(HUB, lambda world, _: tokens.redeem_code(world, digest, client)))
+        )
 
     async def sign_out(self, token: TokenEntry) -> None:
         await self._workspaces.open(token.workspace).submit(Job(HUB, lambda world, _: tokens.end(world, token)))

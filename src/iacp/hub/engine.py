@@ -15,7 +15,7 @@ from iacp.hub.jobs import Job, Step
 from iacp.hub.metrics import Meters
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Message
-from iacp.rules import timers
+from iacp.rules import settlement
 from iacp.rules.entries import Entry
 from iacp.rules.policy import Policy
 from iacp.rules.settlement import settle
@@ -90,7 +90,7 @@ class Engine:
             with self._up_to_date(wall, batch) as (store, now):
                 store.load_replays([job.key for job in jobs if job.key], now.timestamp())
                 worlds.append(world := World(self.state, store, now))
-                timers.advance(world)
+                settlement.advance(world)
                 _write(world, store)
                 for job in jobs:
                     for step in job.steps:

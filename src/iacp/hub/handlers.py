@@ -4,14 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from iacp.hub import sign_ins, tokens
+from iacp.hub import tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import attention, gate, inbox, notes, presence, statuses, tasks, turns, wakeups
+from iacp.rules import attention, gate, inbox, insights, notes, presence, statuses, tasks, turns, wakeups
 from iacp.rules.briefing import compose
 from iacp.rules.chat import channels, posts, questions, requests, revisions
-from iacp.rules.insights import bottlenecks, timeline
 from iacp.rules.leases import edits
 from iacp.rules.leases import operations as leases
 from iacp.rules.mail import receipts
@@ -71,8 +70,8 @@ _handle(ops.inbox_ack, inbox.ack)
 _handle(ops.inbox_deliveries, inbox.list_deliveries)
 _handle(ops.inbox_gate, gate.gate, receipts.replay_text)
 _handle(ops.inbox_counts, inbox.count)
-_handle(ops.timeline_get, timeline.get)
-_handle(ops.bottlenecks_get, bottlenecks.get)
+_handle(ops.timeline_get, insights.timeline)
+_handle(ops.bottlenecks_get, insights.bottlenecks)
 _handle(ops.attention_get, attention.gather)
 _handle(ops.hooks_report, turns.report, receipts.replay_text, decides_presence=True)
 
@@ -98,6 +97,6 @@ _handle(ops.tokens_create, tokens.create, unkept=_SECRET)
 _handle(ops.tokens_list, tokens.list_tokens)
 _handle(ops.tokens_revoke, tokens.revoke)
 _handle(ops.tokens_invite, tokens.invite, unkept=_SECRET)
-_handle(ops.tokens_sign_in, sign_ins.make_code, unkept=_SECRET)
+_handle(ops.tokens_sign_in, tokens.make_code, unkept=_SECRET)
 # Never replayed: the invitation that a retry would present is spent.
 _handle(ops.tokens_redeem, tokens.redeem, unkept={"token": True, "agent_token": True})

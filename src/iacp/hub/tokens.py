@@ -1,16 +1,18 @@
 """Making, checking and ending tokens. Only a digest of each is kept.
 
-A secret is `iacp_<workspace>_<random>`, so it names the workspace in which to look it up.
+A secret is `iacp_<workspace>_<random>`, so it names the workspace in which to look it up. In a browser, a
+short code from the command line becomes a sign-in: a token of that client's own.
 """
 
 import hashlib
+import re
 import secrets
 from datetime import timedelta
 from fnmatch import fnmatchcase
 from typing import Any
 
 from iacp.protocol.answers import OneToken, Redeemed, Tokens
-from iacp.protocol.commands import CreateToken, Invite, ListTokens, Redeem, RevokeToken
+from iacp.protocol.commands import CreateToken, Invite, ListTokens, Redeem, RevokeToken, SignIn
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import parse_agent, parse_member
 from iacp.rules.entries import PersonEntry, TokenEntry
@@ -19,6 +21,10 @@ from iacp.rules.world import Caller, World
 
 INVITATION_LASTS = timedelta(days=1)
 USED_WITHIN = timedelta(minutes=1)
+CODE_LASTS = timedelta(minutes=10)
+SIGN_IN_LASTS = timedelta(days=90)
+# Nothing that is easily misread. Twelve of them are 58 bits.
+_ALPHABET = "23456789ABCDEFGHJKMNPQRSTWXYZ"
 
 
 def workspace_of(secret: str) -> str:
@@ -154,3 +160,39 @@ def end(world: World, token: TokenEntry) -> TokenEntry:
     for child in world.state.tokens_from[token.digest]:
         world.put(child.but(revoked=True))
     return world.put(token.but(revoked=True))
+
+
+def make_code(world: World, caller: Caller, command: SignIn) -> OneToken:
+    own = caller.token
+    if own.parent:
+        raise Refusal("forbidden", "A sign-in cannot make a code for another.", "Run `iacp code`.")
+    groups = ["".join(secrets.choice(_ALPHABET) for _ in range(4)) for _ in range(3)]
+    traits = {"name": own.name, "person": own.person, "parent": own.digest, "expires_at": world.now + CODE_LASTS}
+    made = issue(world, "".join(groups), role="code", **traits)
+    return OneToken(token=made.token, secret="-".join(groups))
+
+
+def code_digest(code: str) -> str:
+    return digest_of(re.sub(r"[\W_]", "", code.upper()))
+
+
+def redeem_code(world: World, digest: str, client: str) -> OneToken:
+    """An admin's sign-in is only a person's: it cannot manage tokens."""
+    code = world.state.tokens.get(digest)
+    parent = world.state.tokens.get(code.parent or "") if code and code.role == "code" else None
+    if not (code and parent):
+        raise wrong_code()
+    end(world, code)
+    return issue(
+        world,
+        name=parent.name,
+        person=parent.person,
+        role="viewer" if parent.role == "viewer" else "person",
+        client=client,
+        parent=parent.digest,
+        expires_at=min(filter(None, [parent.expires_at, world.now + SIGN_IN_LASTS])),
+    )
+
+
+def wrong_code() -> Refusal:
+    return Refusal("unauthorized", "That code is wrong, used or expired.", "Run `iacp code` for a new one.")

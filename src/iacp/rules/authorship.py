@@ -22,7 +22,7 @@ def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
     mine = world.state.touches.get(TouchEntry.key_for(place, resource))
     if mine is None or mine.agent != edit.holder:
         if world.state.touches_by.count(edit.holder) >= MOST_TOUCHES:
-            forget(world, min(world.state.touches_by[edit.holder], key=lambda touch: touch.at))
+            world.put(min(world.state.touches_by[edit.holder], key=lambda touch: touch.at).but(is_forgotten=True))
         mine = TouchEntry(place=place, resource=resource, agent=edit.holder, at=world.now)
     mine = world.put(mine.but(at=world.now))
     lines = []
@@ -38,10 +38,6 @@ def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
 def hand_over(world: World, old: str, new: str) -> None:
     for touch in world.state.touches_by[old]:
         world.put(touch.but(agent=new))
-
-
-def forget(world: World, touch: TouchEntry) -> None:
-    world.put(touch.but(is_forgotten=True))
 
 
 def is_anothers(world: World, touch: TouchEntry, agent: str) -> bool:

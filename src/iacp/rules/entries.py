@@ -36,12 +36,14 @@ def checkout_key(agent: str, checkout: Checkout) -> str:
 class Entry(Record):
     table: ClassVar[str]
     public: ClassVar[type[Record]]
+    keyed_by: ClassVar[str] = "id"
     # Whether nothing needs it for long once it is no longer live.
     is_expendable: ClassVar[bool] = False
 
     @property
     def entry_key(self) -> Key:
-        raise NotImplementedError
+        key: Key = getattr(self, self.keyed_by)
+        return key
 
     @property
     def is_live(self) -> bool:
@@ -97,10 +99,6 @@ class AgentEntry(Agent, Entry):
     woken_at: list[datetime] = []
 
     @property
-    def entry_key(self) -> str:
-        return self.id
-
-    @property
     def is_live(self) -> bool:
         return self.state != "offline"
 
@@ -118,11 +116,17 @@ class AgentEntry(Agent, Entry):
 
 
 class Named(Entry):
+    keyed_by = "name"
+
     name: str
 
+
+class Forgettable(Entry):
+    is_forgotten: bool = False
+
     @property
-    def entry_key(self) -> str:
-        return self.name
+    def is_live(self) -> bool:
+        return not self.is_forgotten
 
 
 class PersonEntry(Named):
@@ -165,16 +169,13 @@ class TokenEntry(Token, Entry):
     """
 
     table = "token"
+    keyed_by = "digest"
     is_expendable = True
     public = Token
 
     digest: str
     is_owner: bool = False
     parent: str | None = None
-
-    @property
-    def entry_key(self) -> str:
-        return self.digest
 
     @property
     def is_live(self) -> bool:
@@ -209,10 +210,6 @@ class ItemEntry(Delivery, Entry):
     wakes_left: int = 3
 
     @property
-    def entry_key(self) -> int:
-        return self.id
-
-    @property
     def is_live(self) -> bool:
         return self.status != "done"
 
@@ -224,6 +221,7 @@ class RequestEntry(Entry):
     """
 
     table = "request"
+    keyed_by = "message_id"
 
     message_id: int
     responder: str | None = None
@@ -233,10 +231,6 @@ class RequestEntry(Entry):
     is_offered: bool = False
     declined: list[str] = []
     is_reported: bool = False
-
-    @property
-    def entry_key(self) -> int:
-        return self.message_id
 
     @property
     def is_live(self) -> bool:
@@ -301,10 +295,6 @@ class LeaseEntry(Lease, Entry):
     reminder: int | None = None
 
     @property
-    def entry_key(self) -> int:
-        return self.id
-
-    @property
     def is_live(self) -> bool:
         return self.status in ("granted", "queued")
 
@@ -342,7 +332,7 @@ class LeaseEntry(Lease, Entry):
         return max(0.0, self.hold_left - (now - self.pressed_at).total_seconds())
 
 
-class TouchEntry(Entry):
+class TouchEntry(Forgettable):
     """Who last edited a file in one checkout. It outlasts the turn, as uncommitted changes do."""
 
     table = "touch"
@@ -353,7 +343,6 @@ class TouchEntry(Entry):
     agent: str
     at: datetime
     warned: list[str] = []
-    is_forgotten: bool = False
 
     @property
     def entry_key(self) -> str:
@@ -364,15 +353,11 @@ class TouchEntry(Entry):
         return f"{place}\n{fold(resource)}"
 
     @property
-    def is_live(self) -> bool:
-        return not self.is_forgotten
-
-    @property
     def due_at(self) -> datetime:
         return self.at + TOUCH_LASTS
 
 
-class TaskEntry(Task, Entry):
+class TaskEntry(Task, Forgettable):
     """It stays live for a day after it ends, so that its key is still known. `seq` dates its last change."""
 
     table = "task"
@@ -381,15 +366,6 @@ class TaskEntry(Task, Entry):
     seq: int = 0
     claim: int | None = None
     notice: int | None = None
-    is_forgotten: bool = False
-
-    @property
-    def entry_key(self) -> int:
-        return self.id
-
-    @property
-    def is_live(self) -> bool:
-        return not self.is_forgotten
 
     @property
     def due_at(self) -> datetime | None:
@@ -400,23 +376,15 @@ class TaskEntry(Task, Entry):
         return (self.notice,)
 
 
-class NoteEntry(Note, Entry):
+class NoteEntry(Note, Forgettable):
     """It stays live for a day after it is cleared, so that agents who knew it are told. `seq` dates its value."""
 
     table = "note"
+    keyed_by = "key"
     is_expendable = True
     public = Note
 
     seq: int = 0
-    is_forgotten: bool = False
-
-    @property
-    def entry_key(self) -> str:
-        return self.key
-
-    @property
-    def is_live(self) -> bool:
-        return not self.is_forgotten
 
     @property
     def due_at(self) -> datetime | None:

@@ -5,12 +5,13 @@ from datetime import timedelta
 from iacp.protocol import limits
 from iacp.protocol.answers import Agents, Done, OneAgent
 from iacp.protocol.commands import Join, Leave, ListAgents, SetState
+from iacp.protocol.errors import Refusal
 from iacp.protocol.fields import GENERAL
 from iacp.protocol.identity import short_forms
 from iacp.protocol.records import Activity
-from iacp.rules import authorship, roles, spans
-from iacp.rules.entries import AgentEntry
-from iacp.rules.leases import edits, termination
+from iacp.rules import authorship, spans
+from iacp.rules.entries import AgentEntry, RoleEntry
+from iacp.rules.leases import edits, lifecycle
 from iacp.rules.mail import delivery
 from iacp.rules.mail.kinds import SESSION_ENDED
 from iacp.rules.pagination import page
@@ -32,7 +33,7 @@ def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEn
         return agent if is_recent else world.put(agent.but(heard_at=world.now))
     agent = agent.but(heard_at=world.now, token=caller.token.name)
     world.announce("agent.changed" if present else "agent.joined", agent)
-    roles.change(world, agent.id, role, agent.role)
+    _change_role(world, agent.id, role, agent.role)
     return world.state.agents[agent.id]
 
 
@@ -65,7 +66,7 @@ def leave(world: World, caller: Caller, command: Leave) -> Done:
         _go_offline(world, agent)
     # Also for one that had fallen silent, and so was offline already.
     for id in [lease.id for lease in world.state.leases_of[caller.id]]:
-        termination.end(world, world.state.leases[id], "released", "its holder left")
+        lifecycle.end(world, world.state.leases[id], "released", "its holder left")
     delivery.withdraw_outdated(world, world.state.inbox_of[caller.id], SESSION_ENDED)
     return Done()
 
@@ -81,8 +82,8 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
     world.put(old.but(successor=caller.id))
     # The new session knows nothing of the old one's leases. A job that it started still runs, and keeps its own.
     for id in [lease.id for lease in world.state.leases_of[old.id] if lease.owner is None]:
-        termination.end(world, world.state.leases[id], "released", "its holder's context was cleared")
-    role = roles.still_of(world, old)
+        lifecycle.end(world, world.state.leases[id], "released", "its holder's context was cleared")
+    role = _role_still_of(world, old)
     arrive(world, caller, Join(role=role, channels=old.channels[: limits.CHANNELS], answers=old.answers))
     for item in world.state.inbox_of[old.id][-delivery.MOST_AT_ONCE :]:
         delivery.hand_over(world, item, caller.id)
@@ -95,7 +96,7 @@ def fall_silent(world: World, agent: AgentEntry) -> None:
     edits.release_all(world, agent.id)
     for lease in world.state.leases_of[agent.id]:
         if lease.status == "queued":
-            termination.drop(world, world.state.leases[lease.id], "you went offline")
+            lifecycle.drop(world, world.state.leases[lease.id], "you went offline")
 
 
 def list_agents(world: World, caller: Caller, command: ListAgents) -> Agents:
@@ -109,7 +110,7 @@ def _returning(world: World, caller: Caller) -> AgentEntry:
     if past is None:
         person = caller.token.person
         return AgentEntry(id=caller.id, person=person, state="idle", since=now, heard_at=now, channels=[GENERAL])
-    return past.but(state="idle", since=now, role=roles.still_of(world, past), successor=None)
+    return past.but(state="idle", since=now, role=_role_still_of(world, past), successor=None)
 
 
 def _described(agent: AgentEntry, profile: Join) -> AgentEntry:
@@ -130,3 +131,34 @@ def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
     has_vanished = agent.has_vanished or agent.state != "idle"
     gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
     return world.announce("agent.left", gone)
+
+
+def _change_role(world: World, agent: str, old: str | None, new: str | None) -> None:
+    """A role is a name that one agent at a time answers to. Its mail goes to whoever holds it."""
+    if old and old != new:
+        world.put(RoleEntry(name=old))
+        _pass_role_mail(world, old, to=old)
+    if new:
+        _check_role_is_free(world, agent, new)
+        world.put(RoleEntry(name=new, holder=agent))
+        _pass_role_mail(world, new, to=agent)
+
+
+def _role_still_of(world: World, agent: AgentEntry) -> str | None:
+    """The role that it had when it left, unless another has taken that since."""
+    return agent.role if agent.role and world.state.roles[agent.role].holder == agent.id else None
+
+
+def _check_role_is_free(world: World, agent: str, name: str) -> None:
+    if name in world.state.people:
+        raise Refusal("name_taken", f"{name} is a person's name.", "Choose another name for the role.")
+    role = world.state.roles.get(name)
+    if role and role.holder and role.holder != agent and role.holder in world.state.agents:
+        detail = f"The role {name} is held by {role.holder}."
+        raise Refusal("name_taken", detail, "Choose another role, or ask the holder to give it up.")
+
+
+def _pass_role_mail(world: World, role: str, to: str) -> None:
+    for item in world.state.mail_for_role[role]:
+        if item.owner != to:
+            delivery.hand_over(world, item, to)

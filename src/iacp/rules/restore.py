@@ -1,6 +1,6 @@
 """What must change in a workspace that has gone back to a backup, since its clients remember what came after."""
 
-from iacp.rules.leases import termination
+from iacp.rules.leases import lifecycle
 from iacp.rules.world import World
 
 # These are read by people and models, so they are not moved as far as the fence is.
@@ -15,5 +15,5 @@ def start_afresh(world: World) -> None:
     for name in ("message", "item", "lease", "task", "token"):
         counters[name] = world.last(name) + _ID_GAP
     for lease in world.state.leases.all():
-        ended = termination.end(world, world.state.leases[lease.id], "revoked", "the hub was restored from a backup")
-        termination.tell_of_loss(world, ended, "ended, because the hub was restored from a backup")
+        ended = lifecycle.end(world, world.state.leases[lease.id], "revoked", "the hub was restored from a backup")
+        lifecycle.tell_of_loss(world, ended, "ended, because the hub was restored from a backup")

@@ -4,14 +4,37 @@ It runs after each command and each deadline, in the same commit. So no rule has
 know of tasks or chat.
 """
 
-from iacp.rules import tasks
-from iacp.rules.chat import requests
-from iacp.rules.entries import AgentEntry, Entry, LeaseEntry, TaskEntry
-from iacp.rules.leases import queue
+from collections.abc import Callable
+from typing import Any
+
+from iacp.rules import notes, presence, tasks
+from iacp.rules.chat import exchanges, requests
+from iacp.rules.entries import (
+    AgentEntry,
+    Entry,
+    ExchangeEntry,
+    LeaseEntry,
+    NoteEntry,
+    TaskEntry,
+    TokenEntry,
+    TouchEntry,
+)
+from iacp.rules.leases import lifecycle, queue
 from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
 _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.upheld"}
+
+# Each of these moves its entry's deadline, or ends the entry.
+_WHEN_DUE: dict[type[Entry], Callable[[World, Any], object]] = {
+    AgentEntry: presence.fall_silent,
+    ExchangeEntry: exchanges.end,
+    LeaseEntry: lifecycle.fall_due,
+    NoteEntry: notes.fall_due,
+    TaskEntry: lambda world, task: world.put(task.but(is_forgotten=True)),
+    TouchEntry: lambda world, touch: world.put(touch.but(is_forgotten=True)),
+    TokenEntry: lambda world, token: world.put(token.but(revoked=True)),
+}
 
 
 def settle(world: World) -> None:
@@ -44,3 +67,10 @@ def _moves(type: str, lease: LeaseEntry) -> bool:
     if type == "lease.renewed":
         return lease.pressed_at is not None and not lease.knows_of_waiters
     return lease.kind != "claim" and type not in _ONLY_RETIMED
+
+
+def advance(world: World) -> None:
+    """What the passing of time changes. It is judged before every command; a timer only makes it prompt."""
+    while (first := world.state.deadlines.first()) and first[0] <= world.now:
+        _WHEN_DUE[type(first[1])](world, first[1])
+        settle(world)

@@ -6,7 +6,7 @@ from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
-from iacp.rules.leases import grants, termination
+from iacp.rules.leases import lifecycle
 from iacp.rules.mail import delivery, receipts
 from iacp.rules.mail.kinds import effects_of
 from iacp.rules.pagination import page
@@ -61,7 +61,7 @@ def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
         raise Refusal("already_claimed", f"Task {task.id} {fate}.", "Do not do it.")
     if not (held or _may_take(world, caller, task)):
         raise Refusal("forbidden", f"Task {task.id} is assigned to {task.assignee}.", "Leave it to them.")
-    lease = grants.claim(world, caller.id, f"task:{task.id}", command.ttl, command.owner)
+    lease = lifecycle.claim(world, caller.id, f"task:{task.id}", command.ttl, command.owner)
     if not held:
         task = _change(world, "task.claimed", task.but(status="claimed", claimant=caller.id, claim=lease.id))
     return ClaimedTask(task=task, lease=lease)
@@ -80,7 +80,7 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
     if is_claimant and caller.is_agent:
         _check_mail_is_read(world, caller)
     if task.claim and task.status == "claimed":
-        termination.end(world, world.state.leases[task.claim], "released", command.status)
+        lifecycle.end(world, world.state.leases[task.claim], "released", command.status)
     ended = task.but(status=command.status, result=command.result, finished_at=world.now)
     for reader in sorted({task.creator, task.claimant or caller.id} - {caller.id}):
         result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
@@ -101,7 +101,7 @@ def replay_creation(world: World, answer: CreatedTask) -> CreatedTask:
 def replay_claim(world: World, answer: ClaimedTask) -> ClaimedTask:
     if answer.task is None or answer.lease is None:
         return answer
-    return ClaimedTask(task=_known(world, answer.task.id), lease=grants.present(world, answer.lease))
+    return ClaimedTask(task=_known(world, answer.task.id), lease=lifecycle.present(world, answer.lease))
 
 
 def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
@@ -137,10 +137,6 @@ def agent_changed(world: World, agent: AgentEntry) -> None:
             _stop_waiting(world, task, agent.id)
         elif agent.has_vanished:
             _tell_of_vanishing(world, task, agent)
-
-
-def forget(world: World, task: TaskEntry) -> None:
-    world.put(task.but(is_forgotten=True))
 
 
 def _change(world: World, type: str, task: TaskEntry) -> TaskEntry:

@@ -9,7 +9,7 @@ from iacp.rules.briefing import compose
 from iacp.rules.briefing.page import QUOTED
 from iacp.rules.entries import AgentEntry
 from iacp.rules.gate import gate
-from iacp.rules.leases import edits, grants
+from iacp.rules.leases import edits, lifecycle
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
@@ -26,7 +26,7 @@ def report(world: World, caller: Caller, command: Report) -> Guidance:
         agent = world.state.agents[agent.id]
     if command.whole:
         compose.forget(world, agent)
-    grants.keep_alive(world, agent.id)
+    lifecycle.keep_alive(world, agent.id)
     agent = world.state.agents[agent.id]
 
     match command.moment:

@@ -14,8 +14,7 @@ from iacp.handoff.results import AgentDirections, ToolResults
 from iacp.protocol import limits
 from iacp.protocol.errors import IacpError
 from iacp.sdk.errors import unavailable
-from iacp.sdk.exchange import check_located, failure
-from iacp.sdk.link import Link
+from iacp.sdk.link import Link, check_located, failure
 
 PREFIX = "iacp_"
 # A hub that has just started loads its MCP server behind the open API.

@@ -1,7 +1,7 @@
 """Putting the bridge together, and running it until a signal or a failure that only a person can mend.
 
     Slack's events   -> socket_mode -> ledger -> inbound  -> the hub
-    the hub's events -> feed        -> ledger -> outbound -> Slack
+    the hub's events -> follow      -> ledger -> outbound -> Slack
 
 Each channel has its own `Inbound` and `Outbound`, so trouble in one holds up no other.
 """
@@ -20,10 +20,9 @@ from iacp.sdk.signals import run_until_signal
 from iacp.slack.api import Outage, Refused, Slack
 from iacp.slack.checks import check_hub, check_slack
 from iacp.slack.config import Config, Tokens
-from iacp.slack.feed import follow
 from iacp.slack.inbound import Inbound
 from iacp.slack.ledger import Ledger
-from iacp.slack.outbound import Outbound
+from iacp.slack.outbound import Outbound, follow
 from iacp.slack.parties import Parties, persist
 from iacp.slack.people import People
 from iacp.slack.socket_mode import listen

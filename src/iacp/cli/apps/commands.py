@@ -3,20 +3,23 @@
 import asyncio
 import os
 import re
+from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from iacp.cli.apps import build, dev
+from iacp.cli.apps import build
+from iacp.cli.options import require_extra, token_for
 from iacp.cli.output import AsJson, complain, print_json, say
-from iacp.cli.requirements import token_for
 from iacp.local.home import LocalError
 
 app = typer.Typer(
     help="Build apps for ChatGPT and other MCP hosts, on the handoff kit.", no_args_is_help=True, rich_markup_mode=None
 )
+Url = Annotated[str, typer.Argument(help="The app's MCP endpoint, such as http://127.0.0.1:8000/mcp.")]
+TokenFrom = Annotated[str | None, typer.Option(metavar="VARIABLE", help="The variable that holds a bearer token.")]
 
 
 @app.command()
@@ -45,13 +48,12 @@ def new(name: str) -> None:
 
 
 app.command()(build.build)
-app.command()(dev.dev)
 
 
 @app.command()
 def check(
-    url: dev.Url,
-    token_from: dev.TokenFrom = None,
+    url: Url,
+    token_from: TokenFrom = None,
     as_json: AsJson = False,
 ) -> None:
     """Report what ChatGPT's submission would refuse. Exits 1 if there is anything."""
@@ -90,3 +92,37 @@ def log(
     except ValueError as error:
         raise LocalError(str(error)) from None
     print_logs(logs, conversation, as_json)
+
+
+@app.command()
+def dev(
+    url: Url,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. Default: a free one.")] = 0,
+    token_from: TokenFrom = None,
+    model: Annotated[str | None, typer.Option(help="A model to chat with, as Pydantic AI names it.")] = None,
+) -> None:
+    """Try an app in a local chat page, and see what its model would see."""
+    token = token_for(url, token_from)
+    if model:
+        require_extra("pydantic-ai", "pydantic_ai")
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_host(url, port, token, model))
+
+
+async def _host(url: str, port: int, token: str | None, model: str | None) -> None:
+    from iacp.handoff.host.faults import switched_on
+    from iacp.handoff.host.host import Host
+    from iacp.handoff.host.server import HostError, Server
+    from iacp.handoff.host.web import hosting
+
+    try:
+        host = Host(Server(url, token), switched_on())
+        if model:
+            from iacp.handoff.host.model import Model
+
+            host.model = Model(model)
+        async with hosting(host, port) as address:
+            say(f"{host.chat.listing.name} is in the local host, until you press Ctrl-C. Open {address}")
+            await asyncio.Event().wait()
+    except HostError as error:
+        raise LocalError(str(error)) from None

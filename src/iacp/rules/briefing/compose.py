@@ -5,9 +5,9 @@ from iacp.protocol.commands import GetBriefing
 from iacp.protocol.durations import duration
 from iacp.protocol.quoting import label
 from iacp.rules import wording
-from iacp.rules.briefing import board
+from iacp.rules.briefing import sections
 from iacp.rules.briefing.page import Page, Section
-from iacp.rules.briefing.peers import add_peers
+from iacp.rules.briefing.sections import add_peers
 from iacp.rules.entries import AgentEntry, LeaseEntry, Marks
 from iacp.rules.mail import receipts
 from iacp.rules.mail.kinds import effects_of
@@ -31,8 +31,8 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     page.room += kept_back
     page.add_lines(Section.HELD, held)
     peers = add_peers(world, page, agent, known.peers)
-    page.add_lines(Section.TASKS, board.task_lines(world, agent, known.seq))
-    page.add_lines(Section.NOTES, board.note_lines(world, agent, None if is_whole else known.notes))
+    page.add_lines(Section.TASKS, sections.task_lines(world, agent, known.seq))
+    page.add_lines(Section.NOTES, sections.note_lines(world, agent, None if is_whole else known.notes))
     _add_chat(world, page, agent, known.chat, command.budget // 8)
 
     if not (is_whole or page.has_news):
@@ -47,7 +47,7 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
     if agent.marks.seq is None:
         return brief(world, caller, GetBriefing(budget=budget))
     urgent = [item for item in world.state.unread_of[agent.id] if effects_of(item).interrupts]
-    notes = board.note_lines(world, agent, agent.marks.notes)
+    notes = sections.note_lines(world, agent, agent.marks.notes)
     if not (urgent or notes):
         return Briefing()
     page = Page(world, agent.id, budget, "While you were working:")

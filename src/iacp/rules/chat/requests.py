@@ -8,7 +8,7 @@ from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Message
 from iacp.rules.entries import AgentEntry, ItemEntry, LeaseEntry, RequestEntry
-from iacp.rules.leases import grants, termination
+from iacp.rules.leases import lifecycle
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
@@ -40,7 +40,7 @@ def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
         raise _already_claimed(request)
     if not (request.is_offered or _is_addressee(world, caller, message)):
         raise Refusal("forbidden", f"Request #{message.id} is addressed to someone else.", "Leave it to them.")
-    lease = grants.claim(world, caller.id, f"message:{message.id}", command.ttl)
+    lease = lifecycle.claim(world, caller.id, f"message:{message.id}", command.ttl)
     world.put(request.but(responder=caller.id, claim=lease.id))
     _withdraw_offers(world, message.id, caller.id)
     if not any(item.owner == caller.id for item in world.state.items_about[message.id]):
@@ -49,7 +49,7 @@ def claim(world: World, caller: Caller, command: ClaimMessage) -> Claimed:
 
 
 def replay(world: World, answer: Claimed) -> Claimed:
-    return Claimed(message=world.message(answer.message.id), lease=grants.present(world, answer.lease))
+    return Claimed(message=world.message(answer.message.id), lease=lifecycle.present(world, answer.lease))
 
 
 def check_free(world: World, caller: Caller, parent: Message, items: list[ItemEntry]) -> None:
@@ -172,7 +172,7 @@ def _withdraw_offers(world: World, message_id: int, responder: str) -> None:
 
 def _end_claim(world: World, request: RequestEntry, note: str) -> None:
     if request.claim:
-        termination.end(world, world.state.leases[request.claim], "released", note)
+        lifecycle.end(world, world.state.leases[request.claim], "released", note)
 
 
 def _already_claimed(request: RequestEntry) -> Refusal:

@@ -11,7 +11,7 @@ from iacp.protocol.commands import ListConflicts
 from iacp.protocol.records import Checkout
 from iacp.rules import authorship, spans, wording
 from iacp.rules.entries import LeaseEntry, Want, checkout_key
-from iacp.rules.leases import conflicts, grants, termination
+from iacp.rules.leases import conflicts, lifecycle
 from iacp.rules.world import Caller, World
 
 LINGER = timedelta(minutes=2)
@@ -31,9 +31,11 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         elif on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
             warnings += _warn_once(world, asked, blocker)
             unleased.append(asked)
-        elif blockers := contest(world, asked) or ([] if grants.same_as(world, asked) else _first_waiter(world, asked)):
+        elif blockers := contest(world, asked) or (
+            [] if lifecycle.same_as(world, asked) else _first_waiter(world, asked)
+        ):
             want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place), since=world.now)
-            termination.remember(world, blockers[0], want)
+            lifecycle.remember(world, blockers[0], want)
             world.spans.append(spans.of_denial(caller.id, want.resource, world.now))
             denials.append(_denial(world, asked, blockers[0]))
         else:
@@ -77,7 +79,7 @@ def contest(world: World, asked: LeaseEntry, most: int = conflicts.MOST_NAMED) -
         for id, edited_at in edited:
             lease = world.state.leases[id].but(is_contested=True)
             if edited_at + LINGER <= world.now:
-                termination.expire_edit(world, lease)
+                lifecycle.expire_edit(world, lease)
             else:
                 world.announce("lease.contested", lease.lasting(edited_at + LINGER, world.now))
 
@@ -85,7 +87,7 @@ def contest(world: World, asked: LeaseEntry, most: int = conflicts.MOST_NAMED) -
 def release_all(world: World, agent: str) -> None:
     for lease in world.state.leases_of[agent]:
         if lease.kind == "edit":
-            termination.end(world, world.state.leases[lease.id], "released")
+            lifecycle.end(world, world.state.leases[lease.id], "released")
 
 
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
@@ -94,7 +96,7 @@ def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) 
     for file in authorship.resources_in(checkout, paths):
         terms = world.state.policy.terms(caller.requester, [file], edited=True)
         fields = {"kind": "edit", "place": place, "priority": terms.priority, "hold_left": terms.max_hold}
-        yield grants.draft(world, caller.id, [file], terms.allowed(limits.DEFAULT_TTL), **fields), terms.edits
+        yield lifecycle.draft(world, caller.id, [file], terms.allowed(limits.DEFAULT_TTL), **fields), terms.edits
 
 
 def _first_waiter(world: World, asked: LeaseEntry) -> list[LeaseEntry]:
@@ -111,14 +113,14 @@ def _warn_once(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> list[str
 def _take(world: World, asked: LeaseEntry) -> LeaseEntry:
     for own in list(world.state.held.overlapping(asked.patterns)):
         if own.party == asked.party and not own.taken_up:
-            grants.extend(world, own)
-    if held := grants.same_as(world, asked):
-        return grants.extend(world, held.but(edited_at=world.now), LINGER if held.is_contested else None)
-    if not grants.has_room(world, asked.holder):
+            lifecycle.extend(world, own)
+    if held := lifecycle.same_as(world, asked):
+        return lifecycle.extend(world, held.but(edited_at=world.now), LINGER if held.is_contested else None)
+    if not lifecycle.has_room(world, asked.holder):
         # A long turn must not run into the limit, so its oldest edit makes way.
         for oldest in [each for each in world.state.leases_of[asked.holder] if each.kind == "edit"][:1]:
-            termination.end(world, oldest, "released")
-    return grants.grant(world, asked.but(edited_at=world.now))
+            lifecycle.end(world, oldest, "released")
+    return lifecycle.grant(world, asked.but(edited_at=world.now))
 
 
 def _denial(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> str:

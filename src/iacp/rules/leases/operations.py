@@ -11,7 +11,7 @@ from iacp.protocol.quoting import label
 from iacp.protocol.resources import canonical, fold, pattern_of
 from iacp.rules import addresses, spans, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry
-from iacp.rules.leases import conflicts, edits, grants, queue, termination
+from iacp.rules.leases import conflicts, edits, lifecycle, queue
 from iacp.rules.pagination import page
 from iacp.rules.policy import Requester
 from iacp.rules.world import Caller, World
@@ -20,7 +20,7 @@ from iacp.rules.world import Caller, World
 def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
     resources = resolve(world, caller, command.resources)
     terms = world.state.policy.terms(caller.requester, resources)
-    asked = grants.draft(
+    asked = lifecycle.draft(
         world,
         caller.id,
         resources,
@@ -31,11 +31,11 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
         priority=terms.priority,
         hold_left=terms.max_hold,
     )
-    if same := grants.same_as(world, asked):
+    if same := lifecycle.same_as(world, asked):
         return _ask_again(world, same, asked)
     obstacles = edits.contest(world, asked) or list(islice(conflicts.ahead(world, asked), conflicts.MOST_NAMED))
     if not obstacles:
-        return _answer(world, grants.grant(world, asked))
+        return _answer(world, lifecycle.grant(world, asked))
     if command.queue or command.wait:
         return _answer(world, queue.join(world, asked, obstacles))
     world.spans.append(spans.of_denial(caller.id, conflicts.contended(asked, obstacles), world.now))
@@ -53,16 +53,16 @@ def collect(world: World, id: int) -> Acquired:
     lease = world.find(LeaseEntry, id)
     assert lease is not None
     is_new_grant = lease.status == "granted" and not lease.taken_up
-    return _answer(world, grants.extend(world, lease) if is_new_grant else lease)
+    return _answer(world, lifecycle.extend(world, lease) if is_new_grant else lease)
 
 
 def give_up(world: World, id: int) -> None:
     if (lease := world.state.leases.get(id)) and (lease.status == "queued" or not lease.taken_up):
-        termination.end(world, lease, "released", "its caller hung up")
+        lifecycle.end(world, lease, "released", "its caller hung up")
 
 
 def replay_change(world: World, answer: OneLease) -> OneLease:
-    return OneLease(lease=grants.present(world, answer.lease))
+    return OneLease(lease=lifecycle.present(world, answer.lease))
 
 
 def renew(world: World, caller: Caller, command: Renew) -> OneLease:
@@ -79,7 +79,7 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
     if lease.status == "queued":
         return OneLease(lease=queue.stay(world, lease))
     ttl = world.state.policy.terms(caller.requester, lease.resources).allowed(command.ttl or lease.ttl)
-    return OneLease(lease=grants.extend(world, lease.but(ttl=ttl)))
+    return OneLease(lease=lifecycle.extend(world, lease.but(ttl=ttl)))
 
 
 def release(world: World, caller: Caller, command: Release) -> OneLease:
@@ -91,16 +91,16 @@ def release(world: World, caller: Caller, command: Release) -> OneLease:
     if not lease.is_live:
         return OneLease(lease=lease)
     if command.resources and (kept := _without(lease, resolve(world, caller, command.resources))):
-        return OneLease(lease=termination.narrow(world, lease, kept, command.note))
-    return OneLease(lease=termination.end(world, lease, "released", command.note))
+        return OneLease(lease=lifecycle.narrow(world, lease, kept, command.note))
+    return OneLease(lease=lifecycle.end(world, lease, "released", command.note))
 
 
 def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
     lease = _known(world, command.id)
     if lease.is_live:
-        lease = termination.end(world, lease, "revoked", command.reason)
+        lease = lifecycle.end(world, lease, "revoked", command.reason)
         if lease.holder != caller.id:
-            termination.tell_of_loss(world, lease, f"was revoked by {caller.id}{wording.reason(command.reason)}")
+            lifecycle.tell_of_loss(world, lease, f"was revoked by {caller.id}{wording.reason(command.reason)}")
     return OneLease(lease=lease)
 
 
@@ -168,7 +168,7 @@ def _ask_again(world: World, lease: LeaseEntry, asked: LeaseEntry) -> Acquired:
     again = lease.but(ttl=ttl, reason=asked.reason or lease.reason)
     if lease.status == "queued":
         return _answer(world, queue.stay(world, again))
-    return _answer(world, grants.extend(world, again), already_held=lease.taken_up)
+    return _answer(world, lifecycle.extend(world, again), already_held=lease.taken_up)
 
 
 def _answer(world: World, lease: LeaseEntry, already_held: bool = False) -> Acquired:

@@ -8,7 +8,7 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Previous
 from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry
-from iacp.rules.leases import conflicts, edits, grants, termination
+from iacp.rules.leases import conflicts, edits, lifecycle
 from iacp.rules.mail import delivery
 from iacp.rules.world import World
 
@@ -27,7 +27,9 @@ def join(world: World, asked: LeaseEntry, obstacles: list[LeaseEntry]) -> LeaseE
     # Whoever let a lease stand did not know of this waiter.
     for held in (each for each in obstacles if each.upheld_by):
         world.put(held.but(upheld_by=None))
-    queued = asked.but(id=grants.id_for(world, asked), status="queued", contended=conflicts.contended(asked, obstacles))
+    queued = asked.but(
+        id=lifecycle.id_for(world, asked), status="queued", contended=conflicts.contended(asked, obstacles)
+    )
     return world.announce("lease.queued", queued.lasting(world.now + PATIENCE, world.now))
 
 
@@ -48,7 +50,7 @@ def serve(world: World, changed: list[LeaseEntry]) -> None:
     for party in {each.party for each in changed if each.status == "granted"}:
         for waiter in reversed(state.queued_by[party]):
             if cycle := conflicts.cycle(world, waiter):
-                termination.drop(
+                lifecycle.drop(
                     world, state.leases[waiter.id], f"it became a deadlock, where {_steps(world, waiter, cycle)}"
                 )
     _press(world)
@@ -69,7 +71,7 @@ def _is_held_up(world: World, waiter: LeaseEntry) -> bool:
 
 def _grant(world: World, waiter: LeaseEntry, changed: list[LeaseEntry]) -> None:
     lasts = min(waiter.ttl, TAKE_UP_WITHIN)
-    lease = grants.grant(world, waiter.but(taken_up=False, previous=_previous(waiter, changed)), lasts)
+    lease = lifecycle.grant(world, waiter.but(taken_up=False, previous=_previous(waiter, changed)), lasts)
     what = wording.resources(world, lease.resources, lease.holder)
     text = (
         f"It is your turn: lease {lease.id} on {what} is granted. Take it up within {lasts:.0f} s, by asking for "

@@ -23,7 +23,7 @@ from mcp.shared.auth import OAuthClientInformationFull as Client
 from mcp.shared.auth import OAuthToken
 from pydantic import BaseModel
 
-from iacp.hub import sign_ins
+from iacp.hub import tokens
 from iacp.hub.hub import Hub
 from iacp.hub.tokens import digest_of
 from iacp.protocol.errors import Refusal
@@ -40,7 +40,7 @@ LASTS = {
     "requests": 900,
     "codes": 60,
     "access": 3_600,
-    "refresh": sign_ins.SIGN_IN_LASTS.total_seconds(),
+    "refresh": tokens.SIGN_IN_LASTS.total_seconds(),
 }
 
 _UNSAFE_SCHEMES = ("http", "javascript", "data", "file", "blob", "vbscript")

@@ -7,7 +7,7 @@ from iacp.handoff.stock import Cancelled, Fact, Input, Submitted
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.fields import GENERAL
-from iacp.server.people import channels
+from iacp.server.people.chat import channel_meant_by
 from iacp.server.people.needs import Listed
 from iacp.server.people.views import Assignment
 from iacp.server.tools.context import call
@@ -25,7 +25,7 @@ async def hand_out_task(
     inputs = [
         Input(name="title", label="Task", value=title, kind="multiline", required=True, max_length=limits.LINE_BYTES),
         Input(name="assignee", label="For an agent or a role", value=assignee),
-        Input(name="channel", label="Channel", value=await channels.meant_by(channel), required=True),
+        Input(name="channel", label="Channel", value=await channel_meant_by(channel), required=True),
     ]
     facts = [Fact(label="Starts after", value=", ".join(f"task {id}" for id in after))] if after else []
     view = Assignment(
@@ -41,7 +41,7 @@ async def hand_out_task(
 
 async def send_task(event: Submitted, view: Assignment, chat: Conversation[Listed]) -> ToolResults[Created]:
     title, assignee, channel = (event.values[name].strip() for name in ("title", "assignee", "channel"))
-    channel = await channels.meant_by(channel)
+    channel = await channel_meant_by(channel)
     creating = ops.tasks_create(title=title, assignee=assignee or None, channel=channel, after=view.after)
     task = (await call(creating, chat.action_id)).task
     view.outcome = f"Sent as task {task.id}, for {task.assignee or f'any agent in {task.channel}'}."

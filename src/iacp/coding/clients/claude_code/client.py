@@ -2,7 +2,7 @@
 
 import os
 
-from iacp.coding.clients.conventions import ConventionalClient
+from iacp.coding import contract
 from iacp.coding.contract import HookEvent
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 EDIT_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 
 
-class Client(ConventionalClient):
+class Client(contract.Client):
     agent = "claude"
     mcp_name = "claude-code"
     feeds_status_line = True

@@ -2,7 +2,7 @@
 
 import os
 
-from iacp.coding.clients.conventions import ConventionalClient
+from iacp.coding import contract
 from iacp.coding.contract import HookEvent
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-class Client(ConventionalClient):
+class Client(contract.Client):
     agent = mcp_name = "codex"
     shares_environment = True
 

@@ -2,7 +2,7 @@
 
 import os
 
-from iacp.coding.clients.conventions import ConventionalClient
+from iacp.coding import contract
 from iacp.coding.contract import HookEvent
 from iacp.local import sessions
 
@@ -15,7 +15,7 @@ SHELL_TOOL = "run_shell_command"
 SUBAGENT_TOOL = "invoke_agent"
 
 
-class Client(ConventionalClient):
+class Client(contract.Client):
     agent = "gemini"
     mcp_name = "gemini-cli"
 

@@ -1,12 +1,14 @@
-"""What a command needs before it can begin, each with the error that says how to supply it."""
+"""Options that several commands take, and the errors that say how to supply what they need."""
 
 import os
 import sys
 from importlib.util import find_spec
+from typing import Any
 
 import typer
 
 from iacp.local.home import LocalError
+from iacp.protocol.durations import parse_duration
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -21,3 +23,13 @@ def token_for(url: str, variable: str | None) -> str | None:
     if variable and not os.environ.get(variable):
         raise typer.BadParameter(f"The variable {variable} is not set.")
     return os.environ[variable] if variable else None
+
+
+def duration_option(help: str, *names: str) -> Any:
+    def parse(text: str) -> float:
+        try:
+            return parse_duration(text)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
+
+    return typer.Option(*names, parser=parse, metavar="DURATION", help=help)

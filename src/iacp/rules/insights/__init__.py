@@ -1,1 +1,0 @@
-"""Where the time went: spans as they end, and the timeline and the bottlenecks that are made of them."""
