@@ -64,8 +64,7 @@ def revoke(
 def invite(name: Annotated[str, typer.Argument(help="The person's name.")], workspace: InWorkspace = None) -> None:
     """Make a one-time code with which a teammate joins this hub."""
     secret = _administer(ops.tokens_invite(name=name, workspace=workspace)).secret
-    with context.connect() as hub:
-        url = hub.url or "URL"
+    url = context.hub().url or "URL"
     say(f"Have {name} run this in their clone, once, within a day:\n\n  iacp login {url} {secret}\n")
     if urlsplit(url).hostname in ("127.0.0.1", None):
         say("Put in the address at which their machine reaches this hub; see `iacp serve --help`.")
@@ -73,14 +72,12 @@ def invite(name: Annotated[str, typer.Argument(help="The person's name.")], work
 
 def code() -> None:
     """Print a one-time code to sign in to ChatGPT or a browser."""
-    with context.connect() as hub:
-        print(hub.tokens.sign_in().secret)
+    print(context.hub().tokens.sign_in().secret)
 
 
 def open_console(only_print: Annotated[bool, typer.Option("--print", help="Only print the link.")] = False) -> None:
     """Open the console in a browser, signed in as you."""
-    with context.connect() as hub:
-        show_console(hub, opens=not only_print)
+    show_console(context.hub(), opens=not only_print)
 
 
 def show_console(hub: Client, opens: bool) -> None:
@@ -119,12 +116,12 @@ def login(
 
 def _administer(call: ops.Call[A]) -> A:
     """Through the hub, or straight in the data folder when the local hub is not running."""
-    with context.connect() as hub:
-        is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
-        is_operator = not (hub.agent or clients.enclosing() or os.environ.get("IACP_TOKEN"))
-        if is_local and is_operator and not autostart.running_pid():
-            return call_stopped_hub(call)
-        return hub.call(call)
+    hub = context.hub()
+    is_local = hub.url in ("", home.read(home.HUB_FILE).get("url"))
+    is_operator = not (hub.agent or clients.enclosing() or os.environ.get("IACP_TOKEN"))
+    if is_local and is_operator and not autostart.running_pid():
+        return call_stopped_hub(call)
+    return hub.call(call)
 
 
 def _row(token: Token) -> list[str]:

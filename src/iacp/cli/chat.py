@@ -28,7 +28,7 @@ def post(
     as_json: AsJson = False,
 ) -> None:
     """Post a message."""
-    with context.connect() as hub, printing_what_was_missed(hub, as_json):
+    with printing_what_was_missed(hub := context.hub(), as_json):
         posted = hub.messages.post(
             text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
             to=to or [],
@@ -55,27 +55,25 @@ def tail(
 ) -> None:
     """Print a channel's newest messages."""
     name = None if thread else (channel or context.channel()).removeprefix("#").lower()
-    with context.connect() as hub:
-        history = hub.messages.history(channel=name, thread=thread, limit=limit)
-        _print(history.messages, as_json)
-        if not (history.messages or as_json):
-            say(f"Nothing has been said in {name}.")
-        root = history.messages[0].thread if thread else None
-        for event in hub.events(history.seq) if follow else ():
-            if event.type.startswith("message.") and (event.data["channel"] == name or event.data["thread"] == root):
-                _print([Message.model_validate(event.data)], as_json)
+    hub = context.hub()
+    history = hub.messages.history(channel=name, thread=thread, limit=limit)
+    _print(history.messages, as_json)
+    if not (history.messages or as_json):
+        say(f"Nothing has been said in {name}.")
+    root = history.messages[0].thread if thread else None
+    for event in hub.events(history.seq) if follow else ():
+        if event.type.startswith("message.") and (event.data["channel"] == name or event.data["thread"] == root):
+            _print([Message.model_validate(event.data)], as_json)
 
 
 def edit(id: MessageId, text: str) -> None:
     """Change the text of a message of yours."""
-    with context.connect() as hub:
-        print_message(hub.messages.edit(id=id, text=text).message)
+    print_message(context.hub().messages.edit(id=id, text=text).message)
 
 
 def delete(id: MessageId) -> None:
     """Take a message out of history, events, inboxes and search. An admin can delete anyone's."""
-    with context.connect() as hub:
-        say(f"Deleted #{hub.messages.delete(id=id).message.id}.")
+    say(f"Deleted #{context.hub().messages.delete(id=id).message.id}.")
 
 
 def search(
@@ -85,8 +83,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find messages, newest first."""
-    with context.connect() as hub:
-        messages = hub.messages.search(query=query, channel=channel, limit=limit).messages
+    messages = context.hub().messages.search(query=query, channel=channel, limit=limit).messages
     if as_json:
         print_json({"messages": messages})
     elif messages:
@@ -102,20 +99,20 @@ def inbox(
     as_json: AsJson = False,
 ) -> None:
     """List open mail. Looking consumes nothing; answer with `iacp post --reply-to ID`."""
-    with context.connect() as hub:
-        if ack:
-            hub.inbox.ack(messages=ack)
-        pages = list(context.pages(hub.inbox.list, owner=of))
-        items = [item for page in pages for item in page.items]
-        if as_json:
-            print_json({"items": items})
-        elif items:
-            _print([item.message for item in items], as_json=False)
-        else:
-            say("No mail.")
-        for page in pages:
-            if mark_read and page.receipt:
-                hub.receipts.confirm(receipt=page.receipt)
+    hub = context.hub()
+    if ack:
+        hub.inbox.ack(messages=ack)
+    pages = list(context.pages(hub.inbox.list, owner=of))
+    items = [item for page in pages for item in page.items]
+    if as_json:
+        print_json({"items": items})
+    elif items:
+        _print([item.message for item in items], as_json=False)
+    else:
+        say("No mail.")
+    for page in pages:
+        if mark_read and page.receipt:
+            hub.receipts.confirm(receipt=page.receipt)
 
 
 def channel(
@@ -123,8 +120,7 @@ def channel(
     name: Annotated[str | None, typer.Argument(help="Default: this repository's, else general.")] = None,
 ) -> None:
     """Change how a channel treats people's replies."""
-    with context.connect() as hub:
-        changed = hub.channels.set(channel=name or context.channel(), follow_ups=follow_ups).channel
+    changed = context.hub().channels.set(channel=name or context.channel(), follow_ups=follow_ups).channel
     say(f"Follow-ups are {'on' if changed.follow_ups else 'off'} in {changed.name}.")
 
 

@@ -21,7 +21,8 @@ _HAS_KIND = re.compile(r"[A-Za-z][\w-]*:")
 SETTINGS = Settings(patience=0.5)
 
 
-def connect() -> Client:
+def hub() -> Client:
+    """It stays open, since the process ends with the command."""
     return Client(patience=SETTINGS.patience)
 
 

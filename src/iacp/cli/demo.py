@@ -20,8 +20,7 @@ def demo(
     ] = False,
 ) -> None:
     """Watch scripted agents collide, and then not. It needs no model, and leaves nothing behind."""
-    from iacp.demo.afternoon import an_afternoon
-    from iacp.demo.scenes import SCENES
+    from iacp.demo.scenes import SCENES, an_afternoon
     from iacp.demo.stage import throwaway_hub
 
     tell = (lambda _: None) if as_json else say

@@ -30,13 +30,13 @@ def acquire(
     as_json: AsJson = False,
 ) -> None:
     """Lease all of the resources or none. Exits 1 if it is not granted."""
-    with context.connect() as hub:
-        names = context.resources(resources)
-        mode: Mode = "shared" if shared else "exclusive"
-        answer = hub.leases.acquire(resources=names, reason=reason, ttl=ttl, mode=mode, queue=queue, wait=wait)
-        if answer.lease and answer.status == "queued" and not queue:
-            hub.leases.release(id=answer.lease.id)
-            answer = Acquired(status="denied", conflicts=answer.conflicts, text=f"It is still taken after {wait:g} s.")
+    hub = context.hub()
+    names = context.resources(resources)
+    mode: Mode = "shared" if shared else "exclusive"
+    answer = hub.leases.acquire(resources=names, reason=reason, ttl=ttl, mode=mode, queue=queue, wait=wait)
+    if answer.lease and answer.status == "queued" and not queue:
+        hub.leases.release(id=answer.lease.id)
+        answer = Acquired(status="denied", conflicts=answer.conflicts, text=f"It is still taken after {wait:g} s.")
     if as_json:
         print_json(answer)
     elif answer.status == "granted" and answer.lease:
@@ -52,8 +52,7 @@ def acquire(
 @app.command()
 def renew(id: LeaseId, ttl: Annotated[float | None, duration_option("Default: as before.")] = None) -> None:
     """Keep a lease for longer."""
-    with context.connect() as hub:
-        say(f"Lease {id} now lasts {_left(hub.leases.renew(id=id, ttl=ttl).lease)}.")
+    say(f"Lease {id} now lasts {_left(context.hub().leases.renew(id=id, ttl=ttl).lease)}.")
 
 
 @app.command()
@@ -63,23 +62,20 @@ def release(
     note: Annotated[str, typer.Option(help="For whoever comes next.")] = "",
 ) -> None:
     """End a lease of your own, or leave the line."""
-    with context.connect() as hub:
-        lease = hub.leases.release(id=id, note=note, resources=context.resources(resources or []) or None).lease
+    lease = context.hub().leases.release(id=id, note=note, resources=context.resources(resources or []) or None).lease
     say(f"Lease {id} is {lease.status}" + (f" for {', '.join(lease.resources)}." if lease.expires_in else "."))
 
 
 @app.command()
 def revoke(id: LeaseId, reason: Reason = "") -> None:
     """End someone else's lease. Its holder gets mail."""
-    with context.connect() as hub:
-        say(f"Lease {id} is {hub.leases.revoke(id=id, reason=reason).lease.status}.")
+    say(f"Lease {id} is {context.hub().leases.revoke(id=id, reason=reason).lease.status}.")
 
 
 @app.command()
 def check(resource: str, fence: int) -> None:
     """Check a fence. It exits 0 if that lease still covers the resource, and 1 if not."""
-    with context.connect() as hub:
-        is_valid = hub.leases.check(resource=context.resources([resource])[0], fence=fence).valid
+    is_valid = context.hub().leases.check(resource=context.resources([resource])[0], fence=fence).valid
     say("valid" if is_valid else "not valid")
     raise typer.Exit(0 if is_valid else 1)
 
@@ -90,9 +86,8 @@ def list_leases(
     as_json: AsJson = False,
 ) -> None:
     """List open leases."""
-    with context.connect() as hub:
-        pages = context.pages(hub.leases.list, resources=context.resources(resources) if resources else None)
-        leases = [lease for page in pages for lease in page.leases]
+    pages = context.pages(context.hub().leases.list, resources=context.resources(resources) if resources else None)
+    leases = [lease for page in pages for lease in page.leases]
     if as_json:
         print_json({"leases": leases})
     else:

@@ -17,22 +17,19 @@ def set_note(
     key: str, value: str, ttl: Annotated[float | None, duration_option("Default: until it is cleared.")] = None
 ) -> None:
     """Share a small fact. Agents at work hear of it after their next tool call."""
-    with context.connect() as hub:
-        say(f"Noted {hub.notes.set(key=key, value=value, ttl=ttl).note.key}.")
+    say(f"Noted {context.hub().notes.set(key=key, value=value, ttl=ttl).note.key}.")
 
 
 @app.command()
 def clear(key: str) -> None:
     """Say that a note no longer holds."""
-    with context.connect() as hub:
-        say(f"Cleared {hub.notes.set(key=key, value='').note.key}.")
+    say(f"Cleared {context.hub().notes.set(key=key, value='').note.key}.")
 
 
 @app.command("list")
 def list_notes(as_json: AsJson = False) -> None:
     """List the notes."""
-    with context.connect() as hub:
-        found = [note for page in context.pages(hub.notes.list) for note in page.notes]
+    found = [note for page in context.pages(context.hub().notes.list) for note in page.notes]
     if as_json:
         print_json({"notes": found})
     else:

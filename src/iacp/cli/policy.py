@@ -20,8 +20,7 @@ def explain(
     as_json: AsJson = False,
 ) -> None:
     """Show the terms that a lease would get, and the rule behind each."""
-    with context.connect() as hub:
-        explained = hub.policy.explain(agent=agent, resource=context.resources([resource])[0], token=token)
+    explained = context.hub().policy.explain(agent=agent, resource=context.resources([resource])[0], token=token)
     if as_json:
         print_json(explained)
         return

@@ -31,17 +31,17 @@ def status(
     if line:
         say(status_line())
         return
-    with context.connect() as hub:
-        attention, statuses = hub.attention.get(), hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
-        leases = [each for page in context.pages(hub.leases.list) for each in page.leases]
-        tasks = [each for page in context.pages(hub.tasks.list, statuses=OPEN) for each in page.tasks]
-        notes = [each for page in context.pages(hub.notes.list) for each in page.notes]
-        if as_json:
-            agents = [each for page in context.pages(hub.agents.list) for each in page.agents]
-            mail = [item for page in context.pages(hub.inbox.list) for item in page.items]
-            records = {"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes}
-            print_json({**records, "needs": attention.needs, "statuses": statuses})
-            return
+    hub = context.hub()
+    attention, statuses = hub.attention.get(), hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
+    leases = [each for page in context.pages(hub.leases.list) for each in page.leases]
+    tasks = [each for page in context.pages(hub.tasks.list, statuses=OPEN) for each in page.tasks]
+    notes = [each for page in context.pages(hub.notes.list) for each in page.notes]
+    if as_json:
+        agents = [each for page in context.pages(hub.agents.list) for each in page.agents]
+        mail = [item for page in context.pages(hub.inbox.list) for item in page.items]
+        records = {"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes}
+        print_json({**records, "needs": attention.needs, "statuses": statuses})
+        return
     print_table("Waiting for you", ["Age", "What", "", "Next"], map(_need_row, attention.needs), "Nothing.")
     if attention.more:
         say(f"{attention.more} more come after these.")

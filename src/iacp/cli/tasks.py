@@ -30,16 +30,15 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a task."""
-    with context.connect() as hub:
-        made = hub.tasks.create(
-            title=title,
-            key=key,
-            again=again,
-            after=after or [],
-            after_idle=after_idle or [],
-            assignee=assignee,
-            channel=channel or context.channel(),
-        )
+    made = context.hub().tasks.create(
+        title=title,
+        key=key,
+        again=again,
+        after=after or [],
+        after_idle=after_idle or [],
+        assignee=assignee,
+        channel=channel or context.channel(),
+    )
     if as_json:
         print_json(made)
     else:
@@ -54,9 +53,8 @@ def claim(
     as_json: AsJson = False,
 ) -> None:
     """Become a task's one claimant. Exits 1 if another has it, or none is ready."""
-    with context.connect() as hub:
-        # Two scripts under one name must not both get it.
-        claimed = hub.tasks.claim(id=id, ttl=ttl, owner=None if clients.enclosing() else new_owner())
+    # Two scripts under one name must not both get it.
+    claimed = context.hub().tasks.claim(id=id, ttl=ttl, owner=None if clients.enclosing() else new_owner())
     if as_json:
         print_json(claimed)
     elif claimed.task and claimed.lease:
@@ -74,15 +72,14 @@ def finish(
     lease: Annotated[int | None, typer.Option(metavar="ID", help="Only if this is still its claim.")] = None,
 ) -> None:
     """End a task that you claimed, or cancel one."""
-    with context.connect() as hub, printing_what_was_missed(hub):
+    with printing_what_was_missed(hub := context.hub()):
         say(f"Task {id} is {hub.tasks.finish(id=id, status=status, result=result, lease=lease).task.status}.")
 
 
 @app.command("list")
 def list_tasks(as_json: AsJson = False) -> None:
     """List the tasks that are open or ended within a day."""
-    with context.connect() as hub:
-        found = [task for page in context.pages(hub.tasks.list) for task in page.tasks]
+    found = [task for page in context.pages(context.hub().tasks.list) for task in page.tasks]
     if as_json:
         print_json({"tasks": found})
     else:

@@ -2,13 +2,14 @@
 
 import asyncio
 import os
+import random
 import sys
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from iacp.demo.stage import Stage
 from iacp.protocol.records import Message
-from iacp.sdk import AsyncClient, serve_async
+from iacp.sdk import AsyncClient, LeaseLost, Unanswered, serve_async
 
 RESULT = "Q3 revenue was 4.2M, after refunds."
 QUESTION = "Is that before or after refunds?"
@@ -137,3 +138,35 @@ async def _react(stage: Stage, name: str, think: Callable[[str], str], message: 
     """As a plain chat bot does: to whatever a person says, knowing only that."""
     async with stage.agent(name) as agent:
         await agent.messages.post(text=think(message.text))
+
+
+async def an_afternoon(stage: Stage) -> None:
+    """Agents that go on working for ever, so that the console has something to show and to settle."""
+
+    async def work(name: str, resource: str, doing: str, takes: float) -> None:
+        async with stage.agent(name) as agent:
+            while True:
+                await agent.agents.set_state(state="working", detail=doing)
+                with suppress(LeaseLost):
+                    async with agent.lease(resource, reason=doing):
+                        await asyncio.sleep(takes * random.uniform(0.5, 1.5))
+                await agent.agents.set_state(state="idle")
+                await asyncio.sleep(random.uniform(3, 12))
+
+    async def ask() -> None:
+        async with stage.agent("analyst") as agent:
+            while True:
+                with suppress(Unanswered):
+                    reply = await agent.ask(
+                        "Should the report count refunds?", options=["Count them", "Leave them out"]
+                    )
+                    await agent.messages.post(text="Thank you. The report is on its way.", to=[reply.sender])
+                await asyncio.sleep(60)
+
+    await asyncio.gather(
+        ask(),
+        work("deployer", "deploy:production", "deploying", 25),
+        work("oncall", "deploy:production", "checking a rollback", 8),
+        work("indexer", "db:orders", "rebuilding an index", 10),
+        work("writer", "report:weekly", "writing the weekly report", 15),
+    )

@@ -86,17 +86,10 @@ def _spawn(lock: int) -> None:
     # The hub outlives the session that starts it, and has no use for that session's secrets.
     kept = ("HOME", "PATH", "LANG", "USER", "LOGNAME", "TMPDIR")
     environment = {name: os.environ[name] for name in kept if name in os.environ}
+    options = home.read(home.HUB_FILE).get("restart_with", [])
     with open(home.path(LOG_FILE), "ab") as log:
         subprocess.Popen(
-            [
-                sys.executable,
-                "-I",
-                "-m",
-                "iacp",
-                "serve",
-                "--background",
-                *home.read(home.HUB_FILE).get("restart_with", []),
-            ],
+            [sys.executable, "-I", "-m", "iacp", "serve", "--background", *options],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.records import Agent, Event, Item, Lease, Message, Note, Task
 from iacp.sdk.client import AsyncClient, Client
-from iacp.sdk.decorator import coordinated
 from iacp.sdk.errors import HubUnavailable, LeaseDenied, LeaseLost, Unanswered
 from iacp.sdk.renewal import HeldLease
 from iacp.sdk.resident.prompts import Prompt
+from iacp.sdk.turns import coordinated
 
 if TYPE_CHECKING:
     from iacp.sdk.resident.runner import serve, serve_async

@@ -11,16 +11,15 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import aclosing
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import httpx2
+from pydantic import ValidationError
 
 from iacp.local import tracing
-from iacp.local.endpoints import Endpoint
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import parse_member
-from iacp.protocol.operations import Call
 from iacp.protocol.records import Event, Record
 from iacp.sdk.endpoint import Settings, locate
 from iacp.sdk.errors import HubUnavailable, unavailable
@@ -36,46 +35,7 @@ _STREAM_SILENCE = 45.0
 _STREAM_PATIENCE = 120.0
 
 
-class Exchange(Generic[A]):
-    def __init__(self, call: Call[A], key: str | None, acting_as: str | None) -> None:
-        self._call = call
-        self.headers = {} if call.operation.reads else {"Idempotency-Key": key or _time_ordered_key()}
-        if acting_as is not None:
-            self.headers["IACP-As"] = parse_member(acting_as)
-
-    def request(self, endpoint: Endpoint, timeout: float) -> dict[str, Any]:
-        operation, command = self._call.operation, self._call.command
-        if endpoint.is_read_only and not (operation.reads and "viewer" in operation.roles):
-            raise IacpError(
-                "unknown_agent",
-                "This runs inside a coding client, and cannot tell which agent it would act as.",
-                "Use the iacp tools instead, or set IACP_AGENT.",
-            )
-        check_located(endpoint)
-        return {
-            "method": "POST",
-            "url": f"{endpoint.url}/v1/{operation.name}",
-            "headers": {**endpoint.headers, **self.headers, "Content-Type": "application/json"},
-            # An older hub refuses a field that it does not know, so only what was asked for is sent.
-            "content": command.model_dump_json(exclude_defaults=True),
-            "timeout": timeout + getattr(command, "wait", 0),
-        }
-
-    def answer(self, url: str, response: httpx2.Response) -> A:
-        if not response.is_success:
-            raise failure(url, response)
-        try:
-            return self._call.operation.answer.model_validate_json(response.content)
-        except ValueError:
-            raise unavailable(url, "gave an answer that is not IACP's") from None
-
-
-def check_located(endpoint: Endpoint) -> None:
-    if not endpoint.url:
-        raise unavailable("", "")
-
-
-def failure(url: str, response: httpx2.Response) -> IacpError:
+def _failure(url: str, response: httpx2.Response) -> IacpError:
     try:
         facts = dict(response.json())
         code, detail, next_step = (facts.pop(name) for name in ("code", "detail", "next_step"))
@@ -88,7 +48,7 @@ def failure(url: str, response: httpx2.Response) -> IacpError:
     return Refusal(code, detail, next_step, **facts)
 
 
-def pauses(patience: float) -> Iterator[float]:
+def _pauses(patience: float) -> Iterator[float]:
     """How long to sleep before each retry. The first pause starts the clock."""
     until = time.monotonic() + patience
     pause = _FIRST_PAUSE
@@ -129,25 +89,41 @@ class Link(ABC):
     async def close(self) -> None: ...
 
     async def call(self, call: ops.Call[A], /, idempotency_key: str | None = None, acting_as: str | None = None) -> A:
-        exchange = Exchange(call, idempotency_key, acting_as)
-        retries = pauses(self.settings.patience)
-        with tracing.calling(call.operation.name, exchange.headers):
+        headers = {} if call.operation.reads else {"Idempotency-Key": idempotency_key or _time_ordered_key()}
+        if acting_as is not None:
+            headers["IACP-As"] = parse_member(acting_as)
+        if self.endpoint.is_read_only and not (call.operation.reads and "viewer" in call.operation.roles):
+            detail = "This runs inside a coding client, and cannot tell which agent it would act as."
+            raise IacpError("unknown_agent", detail, "Use the iacp tools instead, or set IACP_AGENT.")
+        # An older hub refuses a field that it does not know, so only what was asked for is sent.
+        body = call.command.model_dump_json(exclude_defaults=True)
+        timeout = self.settings.timeout + getattr(call.command, "wait", 0)
+        retries = _pauses(self.settings.patience)
+        with tracing.calling(call.operation.name, headers):
             while True:
                 try:
-                    response = await self.send(exchange.request(self.endpoint, self.settings.timeout))
-                    return exchange.answer(self.endpoint.url, response)
+                    content = await self.post(f"/v1/{call.operation.name}", headers, body, timeout)
+                    return call.operation.answer.model_validate_json(content)
+                except ValidationError:
+                    await self._pause(retries, unavailable(self.endpoint.url, "gave an answer that is not IACP's"))
                 except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
                     await self._pause(retries, error)
 
+    async def post(self, path: str, headers: dict[str, str], body: str, timeout: float) -> bytes:  # noqa: ASYNC109
+        headers = {**self.endpoint.headers, **headers, "Content-Type": "application/json"}
+        response = await self.send({"url": self._url(path), "headers": headers, "content": body, "timeout": timeout})
+        if not response.is_success:
+            raise _failure(self.endpoint.url, response)
+        return response.content
+
     async def events(self, after: int | None) -> AsyncGenerator[Event]:
         after = (await self.call(ops.agents_list(limit=1))).seq if after is None else after
-        retries = pauses(_STREAM_PATIENCE)
+        retries = _pauses(_STREAM_PATIENCE)
         while True:
             try:
-                check_located(self.endpoint)
-                async with aclosing(self.frames(f"{self.endpoint.url}/v1/events?after={after}")) as frames:
+                async with aclosing(self.frames(self._url(f"/v1/events?after={after}"))) as frames:
                     async for frame in frames:
-                        retries = pauses(_STREAM_PATIENCE)
+                        retries = _pauses(_STREAM_PATIENCE)
                         if frame:
                             event = Event.model_validate_json(frame)
                             after = event.seq
@@ -155,6 +131,11 @@ class Link(ABC):
                 raise unavailable(self.endpoint.url, "closed the event stream")
             except (httpx2.TransportError, IacpError) as error:
                 await self._pause(retries, error)
+
+    def _url(self, path: str) -> str:
+        if not self.endpoint.url:
+            raise unavailable("", "")
+        return self.endpoint.url + path
 
     async def _pause(self, retries: Iterator[float], error: Exception) -> None:
         """Raises the error, unless another try may mend it."""
@@ -181,13 +162,13 @@ class BlockingLink(Link):
         self._http = httpx2.Client(**self._http_options)
 
     async def send(self, request: dict[str, Any]) -> httpx2.Response:
-        return self._http.request(**request)
+        return self._http.post(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
         with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
             if not source.response.is_success:
                 source.response.read()
-                raise failure(self.endpoint.url, source.response)
+                raise _failure(self.endpoint.url, source.response)
             yield ""
             for frame in source:
                 yield frame.data
@@ -205,13 +186,13 @@ class AsyncLink(Link):
         self._http = httpx2.AsyncClient(**self._http_options)
 
     async def send(self, request: dict[str, Any]) -> httpx2.Response:
-        return await self._http.request(**request)
+        return await self._http.post(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
         async with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
             if not source.response.is_success:
                 await source.response.aread()
-                raise failure(self.endpoint.url, source.response)
+                raise _failure(self.endpoint.url, source.response)
             yield ""
             async for frame in source:
                 yield frame.data

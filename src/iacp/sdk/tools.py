@@ -14,7 +14,7 @@ from iacp.handoff.results import AgentDirections, ToolResults
 from iacp.protocol import limits
 from iacp.protocol.errors import IacpError
 from iacp.sdk.errors import unavailable
-from iacp.sdk.link import Link, check_located, failure
+from iacp.sdk.link import Link
 
 PREFIX = "iacp_"
 # A hub that has just started loads its MCP server behind the open API.
@@ -51,18 +51,9 @@ async def hub_tools(link: Link) -> list[HubTool]:
 
 
 async def _ask(link: Link, method: str, parameters: dict[str, Any], timeout: float) -> dict[str, Any]:  # noqa: ASYNC109
-    check_located(endpoint := link.endpoint)
-    request = {
-        "method": "POST",
-        "url": f"{endpoint.url}/mcp",
-        "headers": {**endpoint.headers, "Accept": "application/json, text/event-stream"},
-        "json": {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters},
-        "timeout": timeout,
-    }
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters})
     try:
-        response = await link.send(request)
-        if not response.is_success:
-            raise failure(endpoint.url, response)
-        return dict(response.json()["result"])
+        content = await link.post("/mcp", {"Accept": "application/json, text/event-stream"}, request, timeout)
+        return dict(json.loads(content)["result"])
     except (httpx2.TransportError, ValueError, KeyError):
-        raise unavailable(endpoint.url, "does not serve its tools") from None
+        raise unavailable(link.endpoint.url, "does not serve its tools") from None

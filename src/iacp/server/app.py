@@ -21,7 +21,7 @@ from iacp.server.operations import OperationsEndpoint
 from iacp.server.problems import problem
 
 _PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
-# MCP endpoints load at the first request, or else after this many seconds, so that a hub's first callers have it to themselves.
+# MCP endpoints load when asked, or else after this many seconds, so that a hub's first callers have it to themselves.
 UNASKED_AFTER = 10
 
 # Two threads that import one package can deadlock.
@@ -68,7 +68,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 class LazyEndpoint:
-    """What that module's `create_app` makes of these arguments. FastMCP takes seconds to import, so it comes late."""
+    """What that module's `create_app` makes of these arguments, loaded late since FastMCP takes seconds."""
 
     def __init__(self, module: str, *arguments: object) -> None:
         self._requested = asyncio.Event()

@@ -43,13 +43,8 @@ def build(app: Annotated[str, typer.Argument(help="The app, as MODULE:NAME.")] =
             (WIDGETS / name).write_text(text)
 
     tools = KIT / "handoff/tools"
-    _run(
-        "The types could not be generated.",
-        "node",
-        tools / "types.js",
-        WIDGETS / "generated.ts",
-        given=json.dumps(schema),
-    )
+    types = ["node", tools / "types.js", WIDGETS / "generated.ts"]
+    _run("The types could not be generated.", *map(str, types), given=json.dumps(schema))
     _run("The widgets have type errors.", KIT / "node_modules/.bin/tsc", "--project", WIDGETS)
     _run("The widgets could not be built.", "node", tools / "widgets.js", WIDGETS, WIDGETS / "dist")
 
@@ -92,16 +87,8 @@ def _install_kit() -> None:
     lock, stamp = KIT / "package-lock.json", KIT / "node_modules/.installed"
     if not stamp.exists() or stamp.read_bytes() != lock.read_bytes():
         say(f"Installing the widget kit into {KIT} ...")
-        install = [
-            "npm",
-            "ci",
-            "--workspace=handoff",
-            "--ignore-scripts",
-            "--no-audit",
-            "--no-fund",
-            "--loglevel=error",
-        ]
-        _run("npm could not install the widget kit.", *install, cwd=KIT)
+        install = ["npm", "ci", "--workspace=handoff", "--ignore-scripts", "--no-audit", "--no-fund"]
+        _run("npm could not install the widget kit.", *install, "--loglevel=error", cwd=KIT)
         shutil.copyfile(lock, stamp)
     # Here the compiler, the bundler and editors all find the kit with no setting.
     packages.unlink(missing_ok=True)

@@ -3,7 +3,6 @@
 import json
 import stat
 import tomllib
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
@@ -20,11 +19,12 @@ Json = dict[str, Any]
 _BOM = "\ufeff"
 
 
-class SettingsFile(ABC):
-    """Change `content` within `editing`, then `save`."""
+class SettingsFile:
+    """JSON, unless it is a `TomlFile`. Change `content` within `editing`, then `save`."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, allows_comments: bool = False) -> None:
         self.path = path
+        self._allows_comments = allows_comments
         try:
             text = path.read_bytes().decode() if path.exists() else ""
             self._start, self._text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
@@ -53,27 +53,15 @@ class SettingsFile(ABC):
     def save(self) -> None:
         write(self.path, (self._start + self._text).encode())
 
-    @abstractmethod
-    def _parse(self) -> Any: ...
-
-    @abstractmethod
-    def _rewritten(self) -> str: ...
-
-    def _unreadable(self, why: str) -> LocalError:
-        return LocalError(f"Cannot use {self.path}: {why}. It was left as it is; mend it and run this again.")
-
-
-class JsonFile(SettingsFile):
-    def __init__(self, path: Path, allows_comments: bool = False) -> None:
-        self._allows_comments = allows_comments
-        super().__init__(path)
-
     def _parse(self) -> Any:
         return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
 
     def _rewritten(self) -> str:
         is_blank = not without_comments(self._text).strip()
         return spliced(f"{self._text}\n{{}}\n".lstrip() if is_blank else self._text, self.content)
+
+    def _unreadable(self, why: str) -> LocalError:
+        return LocalError(f"Cannot use {self.path}: {why}. It was left as it is; mend it and run this again.")
 
 
 class TomlFile(SettingsFile):

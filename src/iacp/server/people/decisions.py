@@ -4,7 +4,7 @@ from iacp.handoff import Failure
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Message
-from iacp.server.people import wording
+from iacp.server.people import views
 from iacp.server.people.views import Answered
 from iacp.server.tools.context import call, caller
 
@@ -19,7 +19,7 @@ async def answer(event: Answered, key: str | None) -> str:
         if refusal.code != "already_answered":
             raise
         return await outcome_of_question(event.question) or refusal.detail
-    return f"You answered: {wording.cut(posted.message.choice or posted.message.text)}"
+    return f"You answered: {views.cut(posted.message.choice or posted.message.text)}"
 
 
 async def settle(lease: int, revoke: bool, key: str | None) -> str:
@@ -42,7 +42,7 @@ async def outcome_of_question(id: int) -> str | None:
     thread = (await call(ops.messages_history(thread=id))).messages
     replies: list[Message] = [each for each in thread if each.reply_to == id and "@" not in each.sender]
     decisive = next((each for each in replies if each.choice), replies[-1] if replies else None)
-    return wording.answered(decisive) if decisive else "It was closed without an answer."
+    return views.answered(decisive) if decisive else "It was closed without an answer."
 
 
 async def outcome_of_conflict(id: int) -> str | None:

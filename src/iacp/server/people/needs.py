@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from iacp.handoff import Conversation, Failure, ToolResults, done, wait_for_widget
 from iacp.handoff.stock import Cancelled, Confirmed
 from iacp.protocol import operations as ops
-from iacp.server.people import decisions, wording
+from iacp.server.people import decisions, views
 from iacp.server.people.views import AgentLine, Answered, Conflict, Overview, Question, Refreshed, Row, Settled
 from iacp.server.tools.context import call
 
@@ -79,12 +79,12 @@ async def answer_question(
     what_needs_me; leave it out for the most pressing. Put what they said to answer, if anything, in `draft`."""
     id = await _pick(chat.state, "question", number)
     (message,) = (await call(ops.messages_history(id=id))).messages
-    context = f"{wording.since(message.at)} ago, in {message.channel}"
+    context = f"{views.since(message.at)} ago, in {message.channel}"
     view = Question(
         id=id, asker=message.sender, context=context, text=message.text, options=message.options, draft=draft
     )
     await update_question(view)
-    return _put_to_the_user(Matter(about=wording.cut(message.text), outcome=view.outcome), view)
+    return _put_to_the_user(Matter(about=views.cut(message.text), outcome=view.outcome), view)
 
 
 async def update_question(view: Question) -> None:
@@ -100,7 +100,7 @@ async def settle_conflict(chat: Conversation[Listed], number: int | None = None)
     """Open a conflict over a lease, for the user to leave it or revoke it with a button. You cannot revoke.
     `number` is its place in what_needs_me; leave it out for the most pressing."""
     found = await call(ops.leases_get(id=await _pick(chat.state, "conflict", number)))
-    view = wording.conflict(found.lease, found.waiters)
+    view = views.conflict(found.lease, found.waiters)
     await update_conflict(view)
     return _put_to_the_user(Matter(about=view.title, outcome=view.outcome), view)
 
@@ -127,13 +127,13 @@ def _put_to_the_user(matter: Matter, view: Question | Conflict) -> ToolResults[M
 
 async def _overview(listed: Listed) -> tuple[Overview, int]:
     attention = await call(ops.attention_get())
-    rows = [wording.row(number, need) for number, need in enumerate(attention.needs, 1)]
+    rows = [views.row(number, need) for number, need in enumerate(attention.needs, 1)]
     listed.items = [(row.kind, row.id) for row in rows]
     return Overview(rows=rows, more=attention.more, agents=await _agents()), attention.unread
 
 
 async def _agents() -> list[AgentLine]:
-    return [wording.agent_line(each) for each in (await call(ops.agents_statuses(limit=MOST_AGENTS))).statuses]
+    return [views.agent_line(each) for each in (await call(ops.agents_statuses(limit=MOST_AGENTS))).statuses]
 
 
 async def _pick(listed: Listed, kind: Literal["question", "conflict"], number: int | None) -> int:

@@ -4,8 +4,7 @@ from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Asked
 from iacp.protocol.records import Intent, Message, Record
-from iacp.server.tools.context import call, confirm
-from iacp.server.tools.missed import ONLY_DATA, cut_to_fit, showing_what_was_missed
+from iacp.server.tools.context import ONLY_DATA, call, confirm, cut_to_fit, showing_what_was_missed
 
 MOST_LISTED = 20
 # Some clients give up on a tool after a minute.

@@ -6,8 +6,7 @@ from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import invalid
 from iacp.protocol.records import Outcome, Record, Task
-from iacp.server.tools.context import call
-from iacp.server.tools.missed import showing_what_was_missed
+from iacp.server.tools.context import call, showing_what_was_missed
 
 MOST_LISTED = 50
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from iacp.coding import contract
 from iacp.coding.clients.claude_code.client import EDIT_TOOLS
 from iacp.coding.setup import launcher
-from iacp.coding.setup.files import Json, JsonFile, SettingsFile, set_entry
+from iacp.coding.setup.files import Json, SettingsFile, set_entry
 from iacp.coding.setup.hook_groups import group, set_hooks, through_the_relay
 from iacp.protocol.mcp import SERVER_NAME
 
@@ -23,8 +23,8 @@ class Settings(contract.Settings):
         return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
 
     def configured(self, install: bool, approve_tools: bool) -> list[SettingsFile]:
-        settings = JsonFile(self.folder() / "settings.json")
-        servers = JsonFile(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
+        settings = SettingsFile(self.folder() / "settings.json")
+        servers = SettingsFile(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home()) / ".claude.json")
         with settings.editing() as content:
             set_hooks(content, _hooks() if install else {})
             allowed = content.get("permissions", {}).get("allow", [])

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from iacp.coding import contract
 from iacp.coding.setup import launcher
-from iacp.coding.setup.files import Json, JsonFile, SettingsFile, TomlFile, set_entry
+from iacp.coding.setup.files import Json, SettingsFile, TomlFile, set_entry
 from iacp.coding.setup.hook_groups import group, is_ours, set_hooks, through_the_relay
 from iacp.local.home import LocalError
 from iacp.protocol.mcp import SERVER_NAME
@@ -29,7 +29,7 @@ class Settings(contract.Settings):
         return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
 
     def configured(self, install: bool, approve_tools: bool) -> list[SettingsFile]:
-        hooks, config = JsonFile(self.folder() / "hooks.json"), TomlFile(self.folder() / "config.toml", _TABLE)
+        hooks, config = SettingsFile(self.folder() / "hooks.json"), TomlFile(self.folder() / "config.toml", _TABLE)
         with hooks.editing() as content:
             set_hooks(content, _hooks() if install else {})
         with config.editing() as content:

@@ -6,7 +6,7 @@ from pathlib import Path
 from iacp.coding import contract
 from iacp.coding.clients.gemini.client import EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL
 from iacp.coding.setup import launcher
-from iacp.coding.setup.files import Json, JsonFile, SettingsFile, set_entry
+from iacp.coding.setup.files import Json, SettingsFile, set_entry
 from iacp.coding.setup.hook_groups import group, set_hooks
 from iacp.protocol.mcp import SERVER_NAME
 
@@ -26,7 +26,7 @@ class Settings(contract.Settings):
         return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
     def configured(self, install: bool, approve_tools: bool) -> list[SettingsFile]:
-        settings = JsonFile(self.folder() / "settings.json", allows_comments=True)
+        settings = SettingsFile(self.folder() / "settings.json", allows_comments=True)
         handler: Json = {
             "name": SERVER_NAME,
             "type": "command",
