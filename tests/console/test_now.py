@@ -17,7 +17,7 @@ def test_it_says_who_is_stuck_on_what_and_whether_it_is_on_me(morning, open_cons
         [
             "Should the report count refunds?",
             "deployer@ci:1 waits for deploy:staging",
-            "codex@mac:41b7e0 waits for you in its terminal",
+            "codex@mac:41b7e0 is blocked: ",
         ]
     )
     expect(page).to_have_title("(3) Now · IACP")
@@ -26,10 +26,10 @@ def test_it_says_who_is_stuck_on_what_and_whether_it_is_on_me(morning, open_cons
         [
             re.compile(r"analyst.*blocked ?on you ?for \d+ min.*count refunds"),
             re.compile(r"codex.*acme/shop · gift-cards ?blocked ?on you.*npm publish.*1 unread"),
-            re.compile(r"deployer.*release ?acme/shop · main ?waiting ?for .*deploy:staging behind tester@ci:1"),
-            re.compile(r"claude.*working.*cart's totals.*holds acme/shop/src/cart.py"),
+            re.compile(r"deployer.*acme/shop · main · role release ?waiting ?for .*deploy:staging behind tester@ci:1"),
+            re.compile(r"claude.*working.*cart's totals.*holds src/cart.py"),
             re.compile(r"gemini.*acme/docs · guides ?idle"),
-            re.compile(r"tester.*qa.*task #1 Run the browser tests.*holds deploy:staging"),
+            re.compile(r"tester.*qa.*task 1: Run the browser tests.*holds deploy:staging"),
         ]
     )
     expect(panel(page, "Notes")).to_contain_text("No deploys to production after 16:00")

@@ -5,7 +5,7 @@ import pytest
 from iacp.protocol.operations import OPERATIONS
 
 _READS = """
-agents.list attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list leases.check
+agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list leases.check
 leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain tasks.list
 timeline.get
 """

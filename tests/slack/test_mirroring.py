@@ -23,7 +23,7 @@ def test_a_reply_is_answered_by_the_agent_that_spoke_and_a_second_is_given_the_w
         resident(workspace, "checker", mind("checker", "I get 4.2M too.")),
     ):
         slack.say(DANA, f"<@{BOT_USER}> status")
-        assert "`analyst@mac:main` (analyst) has been idle" in bridge.told(DANA, "checker@mac:main")
+        assert "`analyst@mac:main` (role analyst) has been idle" in bridge.told(DANA, "checker@mac:main")
         with Client(workspace.url, workspace.agent_token, "analyst@mac:main") as analyst:
             analyst.messages.post(text="Q3 revenue was 4.2M.")
         result = bridge.shown("Q3 revenue")["ts"]
