@@ -5,9 +5,9 @@ import pytest
 from iacp.protocol.operations import OPERATIONS
 
 _READS = """
-agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list leases.check
-leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain tasks.list
-timeline.get
+agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list
+leases.check leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain
+tasks.list timeline.get
 """
 _WRITES = f"{_READS} inbox.ack messages.delete messages.edit messages.post receipts.confirm"
 _MEMBERS = f"""{_WRITES}

@@ -61,7 +61,7 @@ def release(
     resources: Annotated[list[str] | None, typer.Argument(help="Give up only these.")] = None,
     note: Annotated[str, typer.Option(help="For whoever comes next.")] = "",
 ) -> None:
-    """End a lease of your own, or leave the line."""
+    """End a lease of your own, or leave the queue."""
     lease = context.hub().leases.release(id=id, note=note, resources=context.resources(resources or []) or None).lease
     say(f"Lease {id} is {lease.status}" + (f" for {', '.join(lease.resources)}." if lease.expires_in else "."))
 

@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Contention } from "../generated";
 import { Resources } from "../parts/names";
 import { Empty } from "../parts/Panel";
-import { duration } from "../parts/durations";
+import { exactly } from "../parts/durations";
 
 const UNFOLDED = 8;
 
@@ -31,7 +31,7 @@ export function Ranking({ resources, total }: { resources: Contention[]; total: 
       <dl className="totals">
         <div>
           <dt className="muted">Time lost</dt>
-          <dd>{duration(total.waited)}</dd>
+          <dd>{exactly(total.waited)}</dd>
         </div>
         {COUNTS.map(([field, title]) => (
           <div key={field}>
@@ -61,7 +61,7 @@ export function Ranking({ resources, total }: { resources: Contention[]; total: 
                   <Resources names={[each.resource]} />
                 </th>
                 <td className="lost">
-                  {duration(each.waited)}
+                  {exactly(each.waited)}
                   <i style={{ scale: `${each.waited / (worst.waited || 1)} 1` }} />
                 </td>
                 {[each.waits, ...COUNTS.map(([field]) => each[field])].map((number, column) => (

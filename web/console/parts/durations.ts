@@ -6,3 +6,13 @@ export function duration(seconds: number): string {
   const [name, size] = UNITS.find(([, size]) => whole >= 2 * size) ?? ["s", 1];
   return `${Math.round(whole / size)} ${name}`;
 }
+
+/** For measured time, such as "4 min 5 s": its two largest units. */
+export function exactly(seconds: number): string {
+  const whole = Math.round(seconds);
+  const units = [...UNITS, ["s", 1] as const].filter(([, size]) => whole >= size);
+  if (!units[0]) return seconds > 0 ? "<1 s" : "0 s";
+  const [[name, size], [lesserName, lesser] = units[0]] = [units[0], units[1]];
+  const rest = Math.floor((whole % size) / lesser);
+  return `${Math.floor(whole / size)} ${name}${rest ? ` ${rest} ${lesserName}` : ""}`;
+}

@@ -1,6 +1,6 @@
 import type { Lane, Timeline } from "../generated";
 import { Resources } from "../parts/names";
-import { duration } from "../parts/durations";
+import { exactly } from "../parts/durations";
 import { timeOfDay } from "../parts/time";
 import { statesOf } from "./series";
 
@@ -37,7 +37,7 @@ export function Stretches({ timeline, lane, from = 0, to = Infinity, most }: Str
           </span>
           <span className="muted">
             {count > 1 && `${count} spans in `}
-            {duration(end - start)}
+            {exactly(end - start)}
           </span>
         </li>
       ))}

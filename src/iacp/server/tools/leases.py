@@ -17,7 +17,7 @@ async def lease(
     wait: float = 0,
 ) -> ToolResults[Acquired]:
     """Reserve paths (src/cart.py, src/**) or named things (deploy:production) for `ttl` seconds, all or none.
-    Asking again renews. If taken, `queue` joins the line, and `wait` also blocks for that many seconds."""
+    Asking again renews. If taken, `queue` keeps you a place, and `wait` also blocks for that many seconds."""
     asking = ops.leases_acquire(resources=resources, reason=reason, ttl=ttl, mode=mode, queue=queue, wait=wait)
     answer = (await call(asking)).model_copy(update={"obstacle": ""})  # Its `text` says that too.
     if answer.status == "denied" or answer.lease is None:

@@ -1,0 +1,1 @@
+"""A client that has nothing in common with the real ones."""
