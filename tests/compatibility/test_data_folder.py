@@ -1,17 +1,19 @@
 """Today's hub carries on from the data folder that a release's hub, hooks and commands wrote.
 
 A story runs on the release up to its `yield`, and then on today's code, so that one upgrade serves them all. Each
-has a workspace to itself. A stored field that is renamed silently takes its default, so only behaviour shows the loss.
+has a workspace to itself.
 """
 
 import json
+import sqlite3
 from base64 import urlsafe_b64encode
-from contextlib import suppress
+from contextlib import closing, suppress
 from hashlib import sha256
 from types import SimpleNamespace
 
 import pytest
 
+from iacp.rules import entries
 from tests.compatibility.sessions import Session
 from tests.support.machine import IACP, Machine, Workspace
 
@@ -354,10 +356,12 @@ def upgraded(release):
         machine.command = IACP
         machine.iacp("stop")
         serve(machine, port=hub.url.rpartition(":")[2])
+        with closing(sqlite3.connect(machine.data / "iacp.db")) as database:
+            rows = database.execute("SELECT kind, body FROM entries").fetchall()
         after = [admin.everything() for admin in admins]
         # In another repository, so that what the release recorded of the first is not written anew.
         machine.enabled_repository("docs", "git@github.com:acme/docs")
-        yield SimpleNamespace(halfway=halfway, before=before, after=after)
+        yield SimpleNamespace(halfway=halfway, before=before, after=after, rows=rows)
 
 
 def serve(machine, port):
@@ -368,6 +372,17 @@ def serve(machine, port):
 def test_every_record_and_event_reads_as_it_did(upgraded):
     before, after = dict(facts(upgraded.before)), dict(facts(upgraded.after))
     assert {place: after.get(place, "gone") for place in before} == before
+
+
+def test_todays_records_have_a_place_for_every_stored_field(upgraded):
+    """One that was renamed with no migration would silently take its default, and not every one has a story."""
+    records = {each.table: each for each in vars(entries).values() if isinstance(getattr(each, "table", None), str)}
+    lost = set()
+    for kind, body in upgraded.rows:
+        read = records[kind].model_validate_json(body).model_dump(mode="json")
+        lost |= {place for place, _ in {*facts(json.loads(body), kind)} - {*facts(read, kind)}}
+    assert lost == set()
+    assert {kind for kind, _ in upgraded.rows} >= {"agent", "item", "lease", "request", "task", "token", "touch"}
 
 
 @pytest.mark.parametrize("story", STORIES, ids=lambda story: story.__name__)
