@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -145,6 +146,9 @@ class Relay:
 
 
 def main() -> NoReturn:
+    # What the hook loads only when it must is loaded now, since an upgrade may move it while the session lasts.
+    for module in ("checkout.shell.parser", "checkout.shell.sweeps", "checkout.shell.writes", "local.autostart"):
+        import_module(f"iacp.{module}")
     gc.enable()  # It is off while modules load.
     relay = Relay()
 
