@@ -235,6 +235,20 @@ def test_a_widget_that_cannot_be_read_fails_the_call(open_host, counter):
         open_host(counter).call("show_missing")
 
 
+def test_a_call_returns_once_a_slow_page_has_scrolled_to_it(open_host, counter):
+    host = open_host(counter)
+    host.call("show")
+    host.page.evaluate("""() => {
+        const { json } = Response.prototype;
+        Response.prototype.json = function () {
+            return new Promise((resolve) => setTimeout(resolve, 1000, json.call(this)));
+        };
+    }""")
+    host.call("reset")
+    top = host.page.evaluate("id => document.getElementById(id)?.getBoundingClientRect().top", host.calls[-1].id)
+    assert top == pytest.approx(0, abs=1)
+
+
 def test_a_person_plays_the_model_in_the_page(open_host, counter):
     host = open_host(counter)
     page = host.page
@@ -285,10 +299,14 @@ def test_a_model_calls_tools_and_a_widgets_message_starts_its_next_turn(open_hos
 
     widget = page.frame_locator("iframe").frame_locator("iframe")
     expect(widget.get_by_test_id("result")).to_contain_text(HIDDEN)
-    widget.get_by_role("button", name="Add").click()
+    add = widget.get_by_role("button", name="Add")
+    add.click()
+    pressed_at = add.bounding_box()
     assert words(step(completion(tool="add"))["messages"][-2:]).split("\n")[1::2] == ["The count is 1.", MESSAGE]
     assert "not offered the tool add" in step(completion(text="One."))["messages"][-1]["content"]
-    widget.get_by_role("button", name="Add").click()
+    expect(page.get_by_role("list", name="Conversation")).to_contain_text("One.")
+    assert add.bounding_box() == pressed_at, "the model's turn moved the widget from under the pointer"
+    add.click()
     last = words(step("not an answer"))
     assert "The count is 2." in last
     assert "The count is 1." not in last

@@ -37,9 +37,9 @@ export function Transcript({ snapshot, theme }: { snapshot: Snapshot; theme: Mcp
   );
 }
 
-/** Not what a widget does, or the widget would move from under the pointer. */
+/** A new widget, or what the person just did. Anything else could move a widget from under the pointer. */
 function deservesScrolling(entry: Entry) {
-  return entry.kind === "call" ? entry.by !== "widget" : entry.kind === "user";
+  return entry.kind === "call" ? entry.has_widget || entry.is_by_hand : entry.kind === "user";
 }
 
 function CallRow({ call, theme }: { call: Call; theme: McpUiTheme }) {

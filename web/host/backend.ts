@@ -12,6 +12,7 @@ export interface Call {
   by: "model" | "widget" | "sidebar";
   tool: string;
   arguments: Fields;
+  is_by_hand: boolean;
   has_widget: boolean;
   times_sent: number;
   result?: CallToolResult;

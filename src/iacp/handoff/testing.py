@@ -60,18 +60,18 @@ class OpenedHost:
         A tool's error is a result. `HostError` means that the host refused the call, or that no result came.
         """
         result: CallToolResult = self._portal.call(self._host.chat.call_for_model, tool, arguments)
-        self._wait_for_widgets()
+        self._wait_for_page()
         return result
 
     def open_from_sidebar(self, tool: str) -> CallToolResult:
         result: CallToolResult = self._portal.call(self._host.chat.call, "sidebar", tool, {})
-        self._wait_for_widgets()
+        self._wait_for_page()
         return result
 
     def reload(self) -> None:
         """Reload the page, and with it every widget."""
         self.page.reload()
-        self._wait_for_widgets()
+        self._wait_for_page()
 
     def new_conversation(self) -> None:
         self._portal.call(self._host.new_conversation)
@@ -138,7 +138,10 @@ class OpenedHost:
     def _card(self, id: str) -> Locator:
         return self.page.locator(f'[data-widget="{id}"]')
 
-    def _wait_for_widgets(self) -> None:
+    def _wait_for_page(self) -> None:
+        """The page scrolls to a call when it hears of it, which must not be in the middle of the test's next click."""
+        if calls := self.calls:
+            self.page.locator(f'[id="{calls[-1].id}"]').wait_for(state="attached")
         for id in list(self._host.chat.widgets):
             shown = self._card(id).locator("iframe, [role=alert]")
             if shown.get_attribute("role") == "alert":

@@ -69,7 +69,7 @@ class Chat:
             added["action_id"] = secrets.token_hex(8)
         if "conversation" in schema.get("properties", {}) and (handle := self._last_handle()):
             added["conversation"] = handle
-        return await self.call("model", tool, added | arguments)
+        return await self.send(Call(by="model", tool=tool, arguments=added | arguments, is_by_hand=True))
 
     async def call(self, by: Caller, tool: str, arguments: dict[str, Any]) -> CallToolResult:
         return await self.send(Call(by=by, tool=tool, arguments=arguments))

@@ -22,6 +22,7 @@ class Call(BaseModel):
     by: Caller
     tool: str
     arguments: dict[str, Any]
+    is_by_hand: bool = False
     has_widget: bool = False
     times_sent: int = 0
     result: CallToolResult | None = None
