@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 from iacp.handoff import conversations, journal
 from iacp.handoff.conversations import Conversation, Conversations, Place, digest
 from iacp.handoff.failures import Failure, internal_error
-from iacp.handoff.handlers import Handler, Translations, parse, schema_of
+from iacp.handoff.handlers import Handler, Translations, parse
 from iacp.handoff.keeping import dumped
 from iacp.handoff.memory import EarlierCall, Memory
 from iacp.handoff.replies import Reply
@@ -79,7 +79,7 @@ class ModelTool:
             **({"conversation": _HANDLE} if remembers else {}),
         }
         self.arguments: type[BaseModel] = handler.arguments_model(**self._added)
-        described = schema_of(self.arguments)["properties"]
+        described = self.arguments.model_json_schema()["properties"]
         self._defaults = {name: each.get("default") for name, each in described.items()}
 
     async def __call__(self, given: dict[str, Any], around: Surroundings) -> ToolResult:

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar, cast, get_type_hints
 
-from fastmcp.utilities.json_schema import compress_schema
+from fastmcp.utilities.json_schema import compress_schema, dereference_refs
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 from pydantic.json_schema import JsonSchemaMode
 
@@ -103,4 +103,5 @@ def parse(model: type[M], arguments: dict[str, Any]) -> M:
 
 
 def schema_of(model: type[BaseModel], mode: JsonSchemaMode = "validation") -> dict[str, Any]:
-    return compress_schema(model.model_json_schema(mode=mode), prune_titles=True)
+    # FastMCP would otherwise inline the references anew for every listing.
+    return dereference_refs(compress_schema(model.model_json_schema(mode=mode), prune_titles=True))

@@ -3,14 +3,18 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
+import httpx2
 from fastmcp import Client
 from fastmcp.apps import UI_EXTENSION_ID, UI_MIME_TYPE
 from mcp.client.extension import advertise
 from mcp_types import CallToolResult, Implementation, ReadResourceResult, Resource, Tool
 
 CLIENT = Implementation(name="iacp-local-host", version="1")
+# Reading the certificates costs more than a call does.
+_trust = cache(httpx2.create_ssl_context)
 
 
 class HostError(Exception):
@@ -50,7 +54,8 @@ class Server:
     async def _session(self) -> AsyncIterator[Client[Any]]:
         widgets = advertise(UI_EXTENSION_ID, {"mimeTypes": [UI_MIME_TYPE]})
         try:
-            async with Client(self.url, auth=self.token, client_info=CLIENT, extensions=[widgets]) as client:
+            client = Client(self.url, auth=self.token, client_info=CLIENT, extensions=[widgets], verify=_trust())
+            async with client:
                 yield client
         # The client's failures, from a refused connection to a result that breaks its schema, share no base class.
         except Exception as error:
