@@ -38,7 +38,9 @@ T = TypeVar("T")
 
 BROWSER_VARIABLE = "IACP_CHROMIUM"
 PATIENCE = 30
-_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+# The headless shell has no windows to build, which halves the cost of a page.
+_CHROMIUMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+_BROWSERS = (*_CHROMIUMS, "google-chrome", "google-chrome-stable", "chrome")
 
 
 class Servable(Protocol):
