@@ -9,6 +9,9 @@ from playwright.sync_api import expect
 from iacp.handoff import SqliteStore
 from iacp.handoff.testing import FAULTS
 
+# What is enforced is on in every run.
+EACH_ALONE = [[each] for each in FAULTS if not each.endswith("_enforced")]
+
 
 @pytest.fixture(autouse=True)
 def _scratch_files(tmp_path, monkeypatch):
@@ -16,7 +19,7 @@ def _scratch_files(tmp_path, monkeypatch):
     monkeypatch.setattr(trains, "BOOKINGS", tmp_path / "bookings.jsonl")
 
 
-@pytest.mark.parametrize("faults", [*([each] for each in FAULTS), FAULTS], ids="+".join)
+@pytest.mark.parametrize("faults", [*EACH_ALONE, FAULTS], ids="+".join)
 def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_host, faults):
     host = open_host(trains.app, faults=faults)
 
