@@ -1,7 +1,9 @@
+import socket
+
 import pytest
 
 from tests.handoff.shop import Caller, shop
-from tests.support.machine import PROJECT, free_port
+from tests.support.in_process import iacp_app
 
 
 def test_the_log_is_a_timeline_with_secrets_masked_and_counts_directions_followed(machine):
@@ -12,9 +14,12 @@ def test_the_log_is_a_timeline_with_secrets_masked_and_counts_directions_followe
     call("order", item="unicorn", action_id="3")
     call("receipt", login="hunter2", note="use sk-abcdefghijkl or 4111 1111 1111 1111 \x1b[2J")
     call("receipt", api_key="hunter2")
-    (machine.home / "app.py").write_text("import pathlib, shop\napp = shop.shop(pathlib.Path.cwd())")
+    (machine.home / "app.py").write_text(
+        "import pathlib\nfrom tests.handoff.shop import shop\napp = shop(pathlib.Path.cwd())"
+    )
 
-    printed = machine.iacp("app", "log", env={"PYTHONPATH": str(PROJECT / "tests/handoff")}).stdout
+    logged = iacp_app(machine, "log")
+    assert logged.returncode == 0, logged.stderr
     expected = [
         "followed 1 of 2",
         "The user paid. Next, call `receipt`. [NOT followed]",
@@ -22,8 +27,8 @@ def test_the_log_is_a_timeline_with_secrets_masked_and_counts_directions_followe
         "use *** or ***",
         " ms",
     ]
-    assert [each for each in expected if each not in printed] == []
-    assert not any(secret in printed for secret in ("hunter2", "4111", shown["proof"], "\x1b"))
+    assert [each for each in expected if each not in logged.stdout] == []
+    assert not any(secret in logged.stdout for secret in ("hunter2", "4111", shown["proof"], "\x1b"))
     assert b"hunter2" not in b"".join(file.read_bytes() for file in machine.home.glob("shop.db*"))
 
 
@@ -35,11 +40,16 @@ def test_the_log_is_a_timeline_with_secrets_masked_and_counts_directions_followe
         (["log"], "no module app"),
         (["check", "localhost"], "not an http"),
         (["check", "http://127.0.0.1:PORT/mcp"], "Cannot examine"),
+        (["dev", "http://127.0.0.1:PORT/mcp"], "/mcp failed"),
+        (["dev", "http://127.0.0.1:PORT/mcp", "--token-from", "UNSET"], "UNSET is not set"),
+        (["dev", "http://127.0.0.1:PORT/mcp", "--model", "no:such"], "cannot be used"),
     ],
 )
 def test_a_mistake_gets_one_plain_line(machine, arguments, cause):
     (machine.home / "taken").write_text("mine")
-    done = machine.iacp("app", *(each.replace("PORT", str(free_port())) for each in arguments), check=False)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        done = iacp_app(machine, *(each.replace("PORT", str(deaf.getsockname()[1])) for each in arguments))
     assert done.returncode in (1, 2)
     assert cause in done.stderr
     assert "Traceback" not in done.stderr

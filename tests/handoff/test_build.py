@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from iacp.handoff.stock import Input
-from tests.support.building import APP, REGISTRY, WIDGET, write_app
+from tests.support.building import APP, WIDGET, lend_packages, write_app
+from tests.support.in_process import iacp_app
 from tests.support.machine import PROJECT
 
 KIT = PROJECT / "web/handoff"
@@ -25,10 +26,13 @@ def test_the_server_judges_an_input_as_the_review_widget_does(case):
 
 
 @pytest.mark.slow
-def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_big(machine):
+def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_big(machine, capfd):
     folder = write_app(machine.root / "seats")
     built = folder / "widgets/dist/seats.html"
-    machine.iacp("app", "build", cwd=folder, env=REGISTRY)
+    # The test of the wheel has npm install them.
+    lend_packages(folder / "widgets/.kit")
+    first = iacp_app(machine, "build", cwd=folder)
+    assert first.returncode == 0, first.stderr
     html = built.read_text()
     assert "Take seat" in html
     assert "./seats.tsx" not in html
@@ -37,16 +41,16 @@ def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_b
     assert added == [".gitignore", "generated.ts", "seats.tsx", "tsconfig.json"]
 
     (folder / "app.py").write_text(APP.replace("seat: int", "seat: str | None"))
-    mistyped = machine.iacp("app", "build", cwd=folder, check=False)
-    assert "seats.tsx" in mistyped.stdout
+    capfd.readouterr()
+    mistyped, compiler = iacp_app(machine, "build", cwd=folder), capfd.readouterr()
+    assert "seats.tsx" in compiler.out
     assert "Installing" not in mistyped.stdout
-    assert (mistyped.returncode, mistyped.stderr) == (1, "iacp: The widgets have type errors.\n")
+    assert (mistyped.returncode, compiler.err + mistyped.stderr) == (1, "iacp: The widgets have type errors.\n")
 
     (folder / "app.py").write_text(APP)
     (folder / "widgets/seats.tsx").write_text(WIDGET.replace("Take seat", "long " * 20_000))
-    too_big = machine.iacp("app", "build", cwd=folder, check=False)
-    assert too_big.returncode == 1
-    assert "the limit is 500 KB" in too_big.stderr
+    assert iacp_app(machine, "build", cwd=folder).returncode == 1
+    assert "the limit is 500 KB" in capfd.readouterr().err
     assert built.read_text() == html
 
 
@@ -59,5 +63,5 @@ def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_b
     ],
 )
 def test_what_is_missing_is_said_in_one_line(machine, arguments, env, complaint):
-    refused = machine.iacp("app", "build", *arguments, cwd=write_app(machine.root / "seats"), env=env, check=False)
+    refused = iacp_app(machine, "build", *arguments, cwd=write_app(machine.root / "seats"), env=env)
     assert (refused.returncode, refused.stderr) == (1, f"iacp: {complaint}\n")

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import signal
-import socket
 import subprocess
 
 import httpx2
@@ -315,19 +314,6 @@ def test_a_model_calls_tools_and_a_widgets_message_starts_its_next_turn(open_hos
 
     process.send_signal(signal.SIGINT)
     assert (process.communicate(timeout=30)[1], process.returncode) == ("", 0)
-
-
-@pytest.mark.parametrize(
-    ("options", "complaint"),
-    [([], "/mcp failed"), (["--token-from", "UNSET"], "UNSET is not set"), (["--model", "no:such"], "cannot be used")],
-)
-def test_dev_says_plainly_why_it_cannot_start(machine, options, complaint):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        done = machine.iacp("app", "dev", f"http://127.0.0.1:{deaf.getsockname()[1]}/mcp", *options, check=False)
-    assert done.returncode != 0
-    assert complaint in done.stderr
-    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.usefixtures("_chromium")

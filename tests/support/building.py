@@ -1,4 +1,6 @@
-"""For tests that install and build: a way to the package registries, and an app with a widget of its own."""
+"""For tests that install and build: where packages come from, and an app with a widget of its own."""
+
+import shutil
 
 from tests.support.machine import OUTER_ENVIRONMENT, PROJECT
 
@@ -48,3 +50,15 @@ def write_app(folder):
     (folder / "app.py").write_text(APP)
     (folder / "widgets/seats.tsx").write_text(WIDGET)
     return folder
+
+
+def lend_packages(folder):
+    """Gives a copy of web/, or of the kit, the npm packages that scripts/build-web installed from the same lock."""
+    installed, lent = PROJECT / "web/node_modules", folder / "node_modules"
+    # The kit itself must be the copy's own.
+    (lent / "@iacp").mkdir(parents=True)
+    (lent / "@iacp/handoff").symlink_to("../../handoff")
+    shutil.copy(installed / ".installed", lent)
+    for package in [installed / ".bin", *installed.glob("[!.]*")]:
+        if package.name != "@iacp":
+            (lent / package.name).symlink_to(package)

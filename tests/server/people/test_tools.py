@@ -1,6 +1,7 @@
 import pytest
 
 from tests.handoff.shop import Caller
+from tests.support.in_process import iacp_app
 
 
 @pytest.fixture
@@ -15,7 +16,8 @@ def conflict(workspace):
 
 
 def test_it_passes_the_submission_check(workspace, machine):
-    checked = machine.iacp("app", "check", f"{workspace.url}/app/mcp", "--token-from", "T", env={"T": workspace.token})
+    checked = iacp_app(machine, "check", f"{workspace.url}/app/mcp", "--token-from", "T", env={"T": workspace.token})
+    assert checked.returncode == 0, checked
     assert "Nothing found" in checked.stdout
 
 
