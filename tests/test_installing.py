@@ -1,12 +1,13 @@
 import os
 import shutil
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
 import pytest
 
-from tests.support.building import REGISTRY, write_app
+from tests.support.building import REGISTRY, lend_packages, write_app
 from tests.support.hooks import HookedSession
 from tests.support.judges import assert_the_judges_pass
 from tests.support.machine import PROJECT, eventually, free_port, is_listening
@@ -56,9 +57,7 @@ def without_node(machine):
 @pytest.mark.slow
 @pytest.mark.timeout(600)
 def test_a_wheel_installs_without_node_and_its_hub_and_kit_work(machine, clone, without_node):
-    # This builds the wheel from the sdist, so it tests both.
-    machine.run(UV, "build", "--python", sys.executable, cwd=clone, env=REGISTRY)
-    (wheel,) = (clone / "dist").glob("*.whl")
+    wheel = build_by_way_of_the_sdist(machine, clone)
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {f"iacp/handoff/built/{name}" for name in BUILT} <= set(names)
@@ -79,12 +78,36 @@ def test_from_git_without_node_the_hub_works_and_says_what_is_missing(machine, c
     assert refused.stderr == "iacp: This IACP was installed without Node, so it has no widget kit. Install it again.\n"
 
 
+def build_by_way_of_the_sdist(machine, clone):
+    build = [UV, "build", "--python", sys.executable, "--out-dir", clone / "dist"]
+    machine.run(*build, "--sdist", cwd=clone, env=REGISTRY)
+    (sdist,) = (clone / "dist").glob("*.tar.gz")
+    machine.run("tar", "-xf", sdist, cwd=machine.root)
+    unpacked = machine.root / sdist.name.removesuffix(".tar.gz")
+    lend_packages(unpacked / "web")
+    machine.run(*build, "--wheel", cwd=unpacked, env=REGISTRY)
+    shutil.rmtree(unpacked)
+    (wheel,) = (clone / "dist").glob("*.whl")
+    return wheel
+
+
 def install(machine, clone, requirement, env):
     venv = machine.root / "venv"
     machine.run(UV, "venv", "--python", sys.executable, venv)
     machine.run(UV, "pip", "install", "--python", venv, "-c", "constraints.txt", requirement, cwd=clone, env=env)
     shutil.rmtree(clone)
+    lend_bytecode(venv)
     return venv
+
+
+def lend_bytecode(venv):
+    """uv links both environments to one cache, and Python ignores bytecode that was made from any other file."""
+    ours = Path(sysconfig.get_path("purelib"))
+    theirs = venv / ours.relative_to(sys.prefix)
+    for folder in {source.parent for source in theirs.rglob("*.py")}:
+        for compiled in (ours / folder.relative_to(theirs)).glob("__pycache__/*.pyc"):
+            (folder / "__pycache__").mkdir(exist_ok=True)
+            shutil.copyfile(compiled, folder / "__pycache__" / compiled.name)
 
 
 def assert_serves_and_sets_up(machine, venv):
@@ -99,6 +122,10 @@ def assert_serves_and_sets_up(machine, venv):
 def assert_a_new_app_passes_its_tests_and_the_judges(machine, venv):
     machine.iacp("app", "new", "rail", env=REGISTRY)
     folder, port = machine.home / "rail", free_port()
+    kit = folder / "widgets/.kit"
+    assert (kit / "node_modules/.installed").read_text() == (kit / "package-lock.json").read_text(), (
+        "it would reinstall"
+    )
     own_tests = machine.start(venv / "bin/pytest", "-q", cwd=folder)
     machine.start(venv / "bin/python", "app.py", cwd=folder, env={"PORT": str(port)})
     eventually(lambda: is_listening(port), 60)

@@ -1,6 +1,7 @@
 """The MCP project's own checkers: the Inspector, and the conformance scenarios that suit any server."""
 
 import os
+import re
 
 from tests.support.machine import PROJECT
 
@@ -28,8 +29,8 @@ def assert_the_judges_pass(machine, url, tool, *arguments):
         )
         assert "agent_directions" in called.stdout
     for version, scenarios in SCENARIOS.items():
-        for scenario in scenarios:
-            judged = machine.run(
-                "conformance", "server", "--url", url, "--scenario", scenario, "--spec-version", version, env=env
-            )
-            assert ", 0 failed" in judged.stdout, judged.stdout
+        # Starting it costs more than running every scenario. The others fail for want of tools that they name.
+        whole_suite = ["conformance", "server", "--url", url, "--suite", "all", "--spec-version", version]
+        report = machine.run(*whole_suite, env=env, check=False)
+        passed = re.findall(r"^✓ (\S+): \d+ passed, 0 failed", report.stdout, re.MULTILINE)
+        assert [each for each in scenarios if each not in passed] == [], report.stdout + report.stderr
