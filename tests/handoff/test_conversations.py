@@ -2,9 +2,11 @@ import asyncio
 import sys
 
 import pytest
+from anyio.from_thread import start_blocking_portal
 from key_value.aio.stores.memory import MemoryStore
 
-from tests.handoff.shop import Caller, ledger, shop
+from iacp.handoff.host.web import serving
+from tests.handoff.shop import Caller, Users, ledger, shop
 from tests.support.machine import PROJECT, eventually, free_port, is_listening
 
 
@@ -13,12 +15,15 @@ def items(call, **arguments):
     return output.get("earlier", output)["items"]
 
 
-def serve(machine):
-    """A process of the shop, with sign-in. All of a machine's share one store."""
+@pytest.fixture
+def two_shops(machine):
+    """With sign-in, and on one store: another process, its address, and the address of a shop in this process."""
     port = free_port()
     process = machine.start(sys.executable, PROJECT / "tests/handoff/shop.py", machine.home, port)
     eventually(lambda: is_listening(port), 60)
-    return f"http://127.0.0.1:{port}/mcp", process
+    own = serving(shop(machine.home, auth=Users()).http_app())
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(own) as origin:
+        yield process, f"http://127.0.0.1:{port}/mcp", f"{origin}/mcp"
 
 
 @pytest.mark.parametrize("session", [None, "short"])
@@ -53,8 +58,8 @@ def test_another_store_of_the_interface_serves_too(tmp_path):
 
 
 @pytest.mark.slow
-def test_state_is_one_users_on_any_process_and_protocol_and_outlives_a_crash(machine):
-    (first, process), (second, _) = serve(machine), serve(machine)
+def test_state_is_one_users_on_any_process_and_protocol_and_outlives_a_crash(machine, two_shops):
+    process, first, second = two_shops
     modern, legacy = Caller(first, "1", auth="ada.1"), Caller(second, "1", auth="ada.2", mode="legacy")
 
     async def together():

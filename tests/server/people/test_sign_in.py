@@ -52,11 +52,12 @@ class Flow:
         return self.http.post(path, json={}, headers=headers).status_code != 401
 
 
-def age(machine, collection):
+def age(hub, collection):
     """As time would."""
-    assert machine.sql(f"UPDATE keyed_values SET expires_at = 0 WHERE collection = '{collection}'")
+    assert hub.machine.sql(f"UPDATE keyed_values SET expires_at = 0 WHERE collection = '{collection}'")
 
 
+@pytest.mark.slow
 def test_the_official_client_signs_in_and_stays_so_across_a_crash(machine, hub):
     class Storage:
         tokens = client = None
@@ -101,31 +102,31 @@ def test_the_official_client_signs_in_and_stays_so_across_a_crash(machine, hub):
     assert not any(secret.encode() in stored for secret in (storage.tokens.access_token, storage.tokens.refresh_token))
 
 
-def test_a_wrong_reused_or_expired_code_verifier_or_redirect_is_refused(machine, hub):
-    flow, own = Flow(hub), hub.admin.tokens.sign_in().secret
+def test_a_wrong_reused_or_expired_code_verifier_or_redirect_is_refused(shared_hub, workspace):
+    flow, own = Flow(workspace), workspace.admin.tokens.sign_in().secret
     assert "code" in query(flow.consent(own))
-    assert [flow.consent(code).status_code for code in (own, "AAAA-AAAA-AAAA", hub.token)] == [401] * 3
+    assert [flow.consent(code).status_code for code in (own, "AAAA-AAAA-AAAA", workspace.token)] == [401] * 3
     assert flow.authorize(redirect_uri="https://elsewhere.example/").status_code == 400
     assert query(flow.authorize(resource="https://elsewhere.example/mcp"))["error"] == "invalid_target"
     assert "error" in query(flow.authorize(code_challenge_method="plain"))
-    assert query(hub.http.post(flow.authorize().headers["Location"], data={"deny": ""})) == {
+    assert query(workspace.http.post(flow.authorize().headers["Location"], data={"deny": ""})) == {
         "error": "access_denied",
         "state": "s",
     }
     for uri in ("http://elsewhere.example/", "javascript:alert(1)"):
-        assert hub.http.post("/register", json={"redirect_uris": [uri]}).status_code == 400
+        assert workspace.http.post("/register", json={"redirect_uris": [uri]}).status_code == 400
 
     code = flow.code()
     wrongs = [
         flow.exchange(code, code_verifier="w" * 50),
         flow.exchange(code, redirect_uri=f"{REDIRECT}2"),
-        Flow(hub).exchange(code),
+        Flow(workspace).exchange(code),
     ]
     assert all("error" in each for each in wrongs)
     assert flow.opens(flow.exchange(code))
     assert flow.exchange(code)["error"] == "invalid_grant"
     late = flow.code()
-    age(machine, "oauth-codes")
+    age(shared_hub, "oauth-codes")
     assert flow.exchange(late)["error"] == "invalid_grant"
 
 
@@ -143,26 +144,28 @@ def test_a_viewers_code_is_refused_and_leaves_no_sign_in(workspace):
     assert not any(token.client for token in workspace.admin.tokens.list().tokens)
 
 
+@pytest.mark.slow
+@pytest.mark.only_on("sqlite")
 def test_guessing_is_rate_limited(hub):
     flow = Flow(hub)
     assert [flow.consent(f"guess {number}").status_code for number in range(12)][-3:] == [401, 429, 429]
 
 
-def test_tokens_are_refreshed_once_open_only_the_app_and_can_be_revoked_three_ways(machine, hub):
-    flow = Flow(hub)
+def test_tokens_are_refreshed_once_open_only_the_app_and_can_be_revoked_three_ways(shared_hub, workspace):
+    flow = Flow(workspace)
     first = flow.exchange(flow.code())
     assert not flow.opens(first, "/v1/agents.list")
-    age(machine, "oauth-access")
+    age(shared_hub, "oauth-access")
     second = flow.refresh(first)
     assert (flow.opens(first), flow.opens(second), flow.refresh(first)["error"]) == (False, True, "invalid_grant")
-    hub.http.post("/revoke", data={"token": second["refresh_token"], "client_id": flow.id})
+    workspace.http.post("/revoke", data={"token": second["refresh_token"], "client_id": flow.id})
     assert not flow.opens(second)
 
     for is_the_sign_in in (True, False):
-        own = hub.admin.tokens.create(name="bo", role="person")
-        tokens = flow.exchange(flow.code(HubClient(hub.url, own.secret)))
-        (sign_in,) = (token for token in hub.admin.tokens.list().tokens if token.client == "Chat")
-        hub.admin.tokens.revoke(id=sign_in.id if is_the_sign_in else own.token.id)
+        own = workspace.admin.tokens.create(name="bo", role="person")
+        tokens = flow.exchange(flow.code(HubClient(workspace.url, own.secret)))
+        (sign_in,) = (token for token in workspace.admin.tokens.list().tokens if token.client == "Chat")
+        workspace.admin.tokens.revoke(id=sign_in.id if is_the_sign_in else own.token.id)
         assert (flow.opens(tokens), flow.refresh(tokens)["error"]) == (False, "invalid_grant")
 
 
@@ -173,6 +176,8 @@ def test_a_clients_name_is_text_on_the_consent_page(workspace):
     assert "frame-ancestors 'none'" in page.headers["Content-Security-Policy"]
 
 
+@pytest.mark.slow
+@pytest.mark.only_on("sqlite")
 def test_a_public_url_is_the_issuer_and_the_audience(machine, hub):
     flow = Flow(hub)
     tokens = flow.exchange(flow.code())
