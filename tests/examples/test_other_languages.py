@@ -26,9 +26,9 @@ def found(*tools):
     return os.pathsep.join([*(str(Path(path).parent) for path in paths.values()), os.defpath])
 
 
-def npm(machine, script, folder, **env):
+def npm(machine, script, folder, *arguments, **env):
     env = {"PATH": found("node", "npm"), "npm_config_update_notifier": "false", **env}
-    machine.run("npm", "run", script, cwd=folder, env=env)
+    machine.run("npm", "run", script, "--", *arguments, cwd=folder, env=env)
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,8 @@ def built(shared_hubs):
         shutil.copytree(source, folder, ignore=shutil.ignore_patterns("node_modules", "dist", "hub.d.ts"))
         (folder / "node_modules").symlink_to(source / "node_modules")
         npm(machine, "generate", folder, IACP_URL=shared_hubs("sqlite").url)
-        npm(machine, "build", folder)
+        # Checking is nearly all of the compiler's time, so one test does that.
+        npm(machine, "build", folder, "--noCheck")
         yield folder
 
 
@@ -82,7 +83,7 @@ class Example:
         }
 
 
-@pytest.fixture(params=["shell", pytest.param("typescript", marks=pytest.mark.slow)])
+@pytest.fixture(params=[pytest.param(each, marks=pytest.mark.slow) for each in ("shell", "typescript")])
 def start(request, machine, workspace):
     if request.param == "shell":
         command, path = [EXAMPLES / "agent.sh"], found("bash", "curl", "jq")
@@ -220,9 +221,9 @@ def test_the_typescript_passes_the_linter(machine, built):
 
 
 @pytest.mark.slow
-def test_generated_types_let_a_command_leave_out_defaults_and_give_an_answer_every_field(machine, built):
+def test_the_example_fits_types_that_let_a_command_leave_out_defaults_and_give_an_answer_every_field(machine, built):
     folder = shutil.copytree(built, machine.root / "typescript", symlinks=True)
-    (folder / "agent.ts").write_text("""
+    (folder / "shapes.ts").write_text("""
         import type { Acquire, Acquired, Join, Problem } from "./hub.js";
         export const least: Acquire = { resources: ["a:b"] };
         export const nested: Join = { checkout: { repo: "shop", root: "/shop" } };
