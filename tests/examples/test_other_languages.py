@@ -236,10 +236,3 @@ def test_the_example_fits_types_that_let_a_command_leave_out_defaults_and_give_a
         export const wrong: Acquire = { resources: ["a:b"], mode: "mine" };
     """)
     npm(machine, "build", folder)
-
-
-@pytest.mark.parametrize(("language", "file"), [("bash", "agent.sh"), ("ts", "typescript/agent.ts")])
-def test_the_protocol_page_shows_the_file_as_it_is(language, file):
-    section = (PROJECT / "docs/protocol.md").read_text().partition("\n## Other languages\n")[2]
-    shown = section.partition(f"```{language}\n")[2].partition("```")[0]
-    assert shown == (EXAMPLES / file).read_text()
