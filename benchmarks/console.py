@@ -135,7 +135,9 @@ def main() -> None:
         with Machine() as machine, sync_playwright() as playwright:
             print(f"{agents} agents, {fill(machine, agents, events):,} events", flush=True)
             environment = {"HOME": str(machine.home), "PATH": os.defpath}
-            with playwright.chromium.launch(executable_path=shutil.which("chromium"), env=environment) as browser:
+            with playwright.chromium.launch(
+                executable_path=shutil.which("chromium-headless-shell"), env=environment
+            ) as browser:
                 measure(browser, machine.serve())
 
 

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from iacp.hub import jobs
-from iacp.hub.retention import Sweep
+from iacp.hub.workspaces import Sweep
 from iacp.protocol import operations as ops
 from iacp.store.addresses import open_store
 from tests.support.team import Member, holders, refused

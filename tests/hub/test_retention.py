@@ -1,7 +1,7 @@
 import pytest
 
 from iacp.hub import jobs
-from iacp.hub.retention import Sweep
+from iacp.hub.workspaces import Sweep
 from iacp.protocol import operations as ops
 from iacp.store import pruning
 

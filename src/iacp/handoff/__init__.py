@@ -6,9 +6,7 @@ It needs no hub, and imports nothing else from IACP.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from iacp.handoff.failures import Failure
-from iacp.handoff.results import AgentDirections, ToolResults
-from iacp.handoff.steps import call_tool, done, explain, wait_for_widget
+from iacp.handoff.results import AgentDirections, Failure, ToolResults, call_tool, done, explain, wait_for_widget
 from iacp.handoff.views import Event, View
 
 if TYPE_CHECKING:

@@ -13,13 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 from iacp.handoff import conversations, journal
 from iacp.handoff.calls import Surroundings, Visit
 from iacp.handoff.conversations import Conversation, Conversations, digest
-from iacp.handoff.failures import Failure
 from iacp.handoff.handlers import Handler, failure_for, parse
-from iacp.handoff.keeping import dumped, restored
-from iacp.handoff.memory import Memory, News, Showing
+from iacp.handoff.memory import Memory, News, Showing, dumped, restored
 from iacp.handoff.replies import Reply
-from iacp.handoff.results import AgentDirections
-from iacp.handoff.steps import Step
+from iacp.handoff.results import AgentDirections, Failure, Step
 from iacp.handoff.views import Decision, Event, Report, View
 from iacp.handoff.widgets import Widget
 

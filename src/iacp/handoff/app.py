@@ -18,13 +18,11 @@ from pydantic import BaseModel
 from iacp.handoff.actions import Action, OpenView, open_view
 from iacp.handoff.calls import ModelTool, Surroundings
 from iacp.handoff.conversations import Conversations
-from iacp.handoff.handlers import Handler, Translations, schema_of
-from iacp.handoff.names import checked
+from iacp.handoff.handlers import APP_ONLY, Handler, HandoffTool, OldDefinitions, Translations, schema_of
 from iacp.handoff.replies import Problem
 from iacp.handoff.results import ToolResults
-from iacp.handoff.serving import APP_ONLY, HandoffTool, OldDefinitions
 from iacp.handoff.sqlite import SqliteStore
-from iacp.handoff.views import OPEN_VIEW, View
+from iacp.handoff.views import OPEN_VIEW, View, checked
 from iacp.handoff.widgets import Widget
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -12,13 +12,10 @@ from pydantic import BaseModel, Field
 
 from iacp.handoff import conversations, journal
 from iacp.handoff.conversations import Conversation, Conversations, Place, digest
-from iacp.handoff.failures import Failure, internal_error
 from iacp.handoff.handlers import Handler, Translations, parse
-from iacp.handoff.keeping import dumped
-from iacp.handoff.memory import EarlierCall, Memory
+from iacp.handoff.memory import EarlierCall, Memory, dumped
 from iacp.handoff.replies import Reply
-from iacp.handoff.results import AgentDirections
-from iacp.handoff.steps import Step
+from iacp.handoff.results import AgentDirections, Failure, Step, internal_error
 from iacp.handoff.widgets import Widget
 
 # In seconds: the same call and the same result within this is a loop, and within the second, a host's own retry.

@@ -18,9 +18,8 @@ from key_value.aio.protocols import AsyncKeyValue
 from pydantic import BaseModel, ValidationError
 
 from iacp.handoff import journal
-from iacp.handoff.failures import Failure
-from iacp.handoff.keeping import restored
-from iacp.handoff.memory import Memory
+from iacp.handoff.memory import Memory, restored
+from iacp.handoff.results import Failure
 
 log = logging.getLogger("iacp.handoff")
 

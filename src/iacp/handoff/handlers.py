@@ -1,25 +1,27 @@
-"""An app's function, read for what it takes and gives, and called so that whatever happens is a reply."""
+"""An app's function as a tool of FastMCP's: read for what it takes and gives, and always ending in a handoff."""
 
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from typing import Any, TypeVar, cast, get_type_hints
 
+from fastmcp.exceptions import NotFoundError
+from fastmcp.server.middleware import CallNext, Middleware, MiddlewareContext
+from fastmcp.tools import Tool, ToolResult
 from fastmcp.utilities.json_schema import compress_schema, dereference_refs
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
-from pydantic.json_schema import JsonSchemaMode
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic.json_schema import JsonSchemaMode, SkipJsonSchema
 
-from iacp.handoff.failures import Failure, bad_arguments, internal_error
 from iacp.handoff.replies import ConversationResults, Problem, Reply
-from iacp.handoff.results import ToolResults
-from iacp.handoff.steps import Step, as_step
+from iacp.handoff.results import Failure, Step, ToolResults, as_step, bad_arguments, internal_error
 
 log = logging.getLogger("iacp.handoff")
 
 M = TypeVar("M", bound=BaseModel)
 
 Translations = Mapping[type[Exception], Callable[[Any], Failure]]
+APP_ONLY = {"ui": {"visibility": ["app"]}, "openai/visibility": "private", "openai/widgetAccessible": True}
 
 
 class Handler:
@@ -105,3 +107,36 @@ def parse(model: type[M], arguments: dict[str, Any]) -> M:
 def schema_of(model: type[BaseModel], mode: JsonSchemaMode = "validation") -> dict[str, Any]:
     # FastMCP would otherwise inline the references anew for every listing.
     return dereference_refs(compress_schema(model.model_json_schema(mode=mode), prune_titles=True))
+
+
+class HandoffTool(Tool):
+    """One that is `seen_through` runs to its end even if its caller hangs up, so that a retry finds its outcome."""
+
+    answer: SkipJsonSchema[Callable[[dict[str, Any]], Awaitable[ToolResult]]] = Field(exclude=True)
+    translations: SkipJsonSchema[Translations] = Field(exclude=True)
+    writes: bool = Field(exclude=True)
+    seen_through: bool = Field(exclude=True)
+
+    async def run(self, arguments: dict[str, Any]) -> ToolResult:
+        try:
+            answering = self.answer(arguments)
+            return await (asyncio.shield(answering) if self.seen_through else answering)
+        except Exception as error:
+            return Reply.of(failure_for(error, self.translations, self.writes, self.name)).result()
+
+
+class OldDefinitions(Middleware):
+    """A host keeps the tool definitions that it was given, perhaps for weeks."""
+
+    def __init__(self, renamed: Mapping[str, str], tools: Collection[str]) -> None:
+        self._renamed = renamed
+        self._tools = tools
+
+    async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
+        if name := self._renamed.get(context.message.name):
+            context = context.copy(message=context.message.model_copy(update={"name": name}))
+        try:
+            return await call_next(context)
+        except NotFoundError:
+            step = f"Use one of {', '.join(self._tools)}. If you have none of them, ask the user to refresh this app."
+            return Reply.of(Failure("unknown_tool", "This app has no such tool any more.", step)).result()

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from iacp.handoff.replies import Reply
-from iacp.handoff.steps import Kind
+from iacp.handoff.results import Kind
 
 MOST_ENTRIES = 300
 LONGEST_TEXT = 200

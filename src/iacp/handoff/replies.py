@@ -6,9 +6,7 @@ from fastmcp.tools import ToolResult
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_jsonable_python
 
-from iacp.handoff.failures import Failure
-from iacp.handoff.results import AgentDirections, ToolResults
-from iacp.handoff.steps import Kind
+from iacp.handoff.results import AgentDirections, Failure, Kind, ToolResults
 from iacp.handoff.views import VIEW_KEY, ViewState
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import EmailStr, Field, FiniteFloat, TypeAdapter
 
-from iacp.handoff.failures import Failure
+from iacp.handoff.results import Failure
 from iacp.handoff.views import Event, Shape, View
 
 __all__ = [

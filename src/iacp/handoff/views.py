@@ -61,3 +61,10 @@ class ViewState(Shape):
     proof: str
     decision: Decision | None = None
     report: Report | None = None
+
+
+def checked(name: str) -> str:
+    """The name of an app or a widget, which goes into URIs, file names and HTML."""
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", name):
+        raise ValueError(f"{name!r} cannot be a name: use up to 40 small letters, digits, hyphens and underscores.")
+    return name

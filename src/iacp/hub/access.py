@@ -1,13 +1,15 @@
 """Who is calling. A token is looked up in memory, and judged again in the queue, where a revocation is certain."""
 
+import math
+import time
 from typing import cast
 
 from iacp.hub import tokens
 from iacp.hub.config import ConfigFile
 from iacp.hub.jobs import Job
-from iacp.hub.throttle import Throttle
 from iacp.hub.workspaces import Workspaces
 from iacp.protocol.answers import OneToken
+from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import HUB
 from iacp.rules.entries import TokenEntry
 from iacp.rules.world import Caller
@@ -68,3 +70,24 @@ class Access:
     def _known(self, name: str, digest: str) -> TokenEntry | None:
         workspace = self._workspaces.get(name)
         return workspace.state.tokens.get(digest) if workspace else None
+
+
+class Throttle:
+    """A limit on how often something may happen: a bucket that holds a minute's worth, and refills steadily."""
+
+    def __init__(self, what: str, per_minute: float) -> None:
+        self._what = what
+        self.per_minute = self._left = per_minute
+        self._at = time.monotonic()
+
+    def check(self) -> None:
+        now = time.monotonic()
+        self._left, self._at = min(self.per_minute, self._left + (now - self._at) * self.per_minute / 60), now
+        if self._left < 1:
+            seconds = math.ceil((1 - self._left) * 60 / self.per_minute)
+            detail = f"There have been too many {self._what}: the limit is {self.per_minute:g} a minute."
+            raise Refusal("too_many", detail, f"Try again in {seconds} s.", retry_after=seconds)
+
+    def count(self) -> None:
+        self.check()
+        self._left -= 1

@@ -20,8 +20,7 @@ from iacp.protocol.records import Record
 from iacp.rules.world import Caller, Later
 from iacp.store.database import StoreError
 from iacp.store.reader import Reader
-from iacp.store.store import Store
-from iacp.store.values import Values
+from iacp.store.store import Store, Values
 
 A = TypeVar("A", bound=Record)
 T = TypeVar("T")

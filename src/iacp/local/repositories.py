@@ -60,7 +60,7 @@ def name_of(checkout: Checkout) -> str:
     """The name under which every clone and worktree is known: its remote's, or else its folder's."""
     import hashlib
 
-    from iacp.checkout.remotes import origin_of
+    from iacp.checkout.git import origin_of
     from iacp.protocol.repositories import repository_name
 
     origin = origin_of(checkout.git_folder)

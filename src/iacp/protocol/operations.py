@@ -6,7 +6,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from pydantic import ValidationError
 
-from iacp.protocol import answers, commands, insights
+from iacp.protocol import answers, commands
 from iacp.protocol.commands import Command
 from iacp.protocol.errors import refusal_for
 from iacp.protocol.records import Record
@@ -76,7 +76,7 @@ messages_ask = Operation("messages.ask", commands.Ask, answers.Asked, AGENTS)
 messages_claim = Operation("messages.claim", commands.ClaimMessage, answers.Claimed, MEMBERS)
 messages_history = Operation("messages.history", commands.ReadHistory, answers.Messages, READERS, reads=True)
 messages_search = Operation("messages.search", commands.Search, answers.Messages, READERS, reads=True)
-channels_list = Operation("channels.list", commands.ListChannels, insights.ChannelNames, READERS, reads=True)
+channels_list = Operation("channels.list", commands.ListChannels, answers.ChannelNames, READERS, reads=True)
 channels_set = Operation("channels.set", commands.SetChannel, answers.OneChannel, PEOPLE)
 
 briefing_get = Operation("briefing.get", commands.GetBriefing, answers.Briefing, AGENTS, reads=True)
@@ -86,10 +86,10 @@ inbox_list = Operation("inbox.list", commands.ListInbox, answers.Inbox, READERS,
 inbox_ack = Operation("inbox.ack", commands.Ack, answers.Done, WRITERS)
 inbox_deliveries = Operation("inbox.deliveries", commands.ListDeliveries, answers.Deliveries, READERS, reads=True)
 inbox_gate = Operation("inbox.gate", commands.Gate, answers.Verdict, AGENTS)
-inbox_counts = Operation("inbox.counts", commands.CountMail, insights.MailCounts, READERS, reads=True)
+inbox_counts = Operation("inbox.counts", commands.CountMail, answers.MailCounts, READERS, reads=True)
 
-timeline_get = Operation("timeline.get", commands.GetTimeline, insights.Timeline, READERS, reads=True)
-bottlenecks_get = Operation("bottlenecks.get", commands.GetBottlenecks, insights.Bottlenecks, READERS, reads=True)
+timeline_get = Operation("timeline.get", commands.GetTimeline, answers.Timeline, READERS, reads=True)
+bottlenecks_get = Operation("bottlenecks.get", commands.GetBottlenecks, answers.Bottlenecks, READERS, reads=True)
 attention_get = Operation("attention.get", commands.GetAttention, answers.Attention, READERS, reads=True)
 
 hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)

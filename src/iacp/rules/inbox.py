@@ -1,10 +1,9 @@
 """Listing an inbox, and acknowledging what is in it."""
 
 from iacp.protocol import limits
-from iacp.protocol.answers import Deliveries, Done, Inbox
+from iacp.protocol.answers import Deliveries, Done, Inbox, MailCount, MailCounts
 from iacp.protocol.commands import Ack, CountMail, ListDeliveries, ListInbox
 from iacp.protocol.errors import not_found
-from iacp.protocol.insights import MailCount, MailCounts
 from iacp.protocol.records import Item
 from iacp.rules import addresses
 from iacp.rules.chat import requests

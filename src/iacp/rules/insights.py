@@ -5,8 +5,8 @@ from datetime import timedelta
 from heapq import nlargest, nsmallest
 from itertools import islice
 
+from iacp.protocol.answers import Blockage, Bottlenecks, Contention, Lane, Span, Stretch, Timeline
 from iacp.protocol.commands import GetBottlenecks, GetTimeline
-from iacp.protocol.insights import Blockage, Bottlenecks, Contention, Lane, Span, Stretch, Timeline
 from iacp.protocol.records import Item
 from iacp.rules import spans
 from iacp.rules.leases import conflicts

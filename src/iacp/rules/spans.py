@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from iacp.protocol.insights import Span
+from iacp.protocol.answers import Span
 from iacp.rules.entries import AgentEntry, LeaseEntry
 
 

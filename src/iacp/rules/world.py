@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from iacp.protocol.answers import Span
 from iacp.protocol.identity import HUB
-from iacp.protocol.insights import Span
 from iacp.protocol.records import Message
 from iacp.rules.entries import Entry, Key, TokenEntry
 from iacp.rules.policy import Requester

@@ -17,8 +17,7 @@ from iacp.hub.hub import Hub
 from iacp.protocol.errors import Refusal, not_found
 from iacp.server import console, logs, openapi, routes
 from iacp.server.guard import HostGuard
-from iacp.server.operations import OperationsEndpoint
-from iacp.server.problems import problem
+from iacp.server.operations import OperationsEndpoint, problem
 
 _PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
 # MCP endpoints load when asked, or else after this many seconds, so that a hub's first callers have it to themselves.

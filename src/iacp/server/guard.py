@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from iacp.protocol.errors import Refusal
-from iacp.server.problems import problem
+from iacp.server.operations import problem
 
 
 class HostGuard:

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Mapping
 from difflib import get_close_matches
+from http import HTTPStatus
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from iacp.hub.hub import Hub
@@ -16,7 +18,6 @@ from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.operations import OPERATIONS
 from iacp.protocol.records import Record
 from iacp.rules.world import Caller
-from iacp.server.problems import problem
 
 T = TypeVar("T")
 
@@ -89,3 +90,19 @@ async def _while_connected(receive: Receive, waiting: Awaitable[T]) -> T:
     finally:
         answer.cancel()
         hang_up.cancel()
+
+
+def problem(refusal: Refusal) -> Response:
+    """As `application/problem+json`."""
+    body = {
+        "title": HTTPStatus(refusal.status).phrase,
+        "status": refusal.status,
+        "code": refusal.code,
+        "detail": refusal.detail,
+        "next_step": refusal.next_step,
+        **refusal.facts,
+    }
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.code == "unauthorized" else None
+    if "retry_after" in refusal.facts:
+        headers = {"Retry-After": str(refusal.facts["retry_after"])}
+    return JSONResponse(body, refusal.status, headers, media_type="application/problem+json")

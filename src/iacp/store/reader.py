@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from iacp.protocol import limits
-from iacp.protocol.insights import Span
+from iacp.protocol.answers import Span
 from iacp.protocol.records import Message
 from iacp.store.database import Connection, Rows
 from iacp.store.words import phrases

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
 from contextlib import AbstractContextManager
 
-from iacp.protocol.insights import Span
+from iacp.protocol.answers import Span
 from iacp.protocol.records import Message
 from iacp.store.database import Connection, Row, Rows
 from iacp.store.reader import Reader, indexable

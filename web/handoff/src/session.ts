@@ -2,8 +2,8 @@
 
 import type { Transport } from "@modelcontextprotocol/client";
 import type { App } from "@modelcontextprotocol/ext-apps";
-import { Actor } from "./acting";
-import { Finder } from "./finding";
+import { Actor } from "./actions";
+import { Finder } from "./lookup";
 import { Host } from "./host";
 import { Store } from "./store";
 

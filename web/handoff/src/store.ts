@@ -1,4 +1,4 @@
-// What a widget is showing. `finding.ts` and `acting.ts` change it, and React reads it.
+// What a widget is showing. `lookup.ts` and `actions.ts` change it, and React reads it.
 
 import type { ViewState } from "./generated";
 

@@ -1,8 +1,10 @@
-"""The group of commands, and the short ones."""
+"""The commands of `iacp app`, but for the build."""
 
 import asyncio
+import json
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from importlib import resources
 from pathlib import Path
@@ -12,7 +14,8 @@ import typer
 
 from iacp.cli.apps import build
 from iacp.cli.options import require_extra, token_for
-from iacp.cli.output import AsJson, complain, print_json, say
+from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say, since
+from iacp.handoff.journal import Entry, followed, read_all
 from iacp.local.home import LocalError
 
 app = typer.Typer(
@@ -25,7 +28,7 @@ TokenFrom = Annotated[str | None, typer.Option(metavar="VARIABLE", help="The var
 @app.command()
 def new(name: str) -> None:
     """Write a small working app in ./NAME, and build its widget."""
-    from iacp.handoff.names import checked
+    from iacp.handoff.views import checked
 
     try:
         folder = Path(checked(name))
@@ -83,12 +86,9 @@ def log(
     as_json: AsJson = False,
 ) -> None:
     """Show an app's conversations. Each has a timeline, and how often the model did as directed."""
-    from iacp.cli.apps.log import print_logs
-    from iacp.handoff import journal
-
     found = build.import_app(target)
     try:
-        logs = asyncio.run(journal.read_all(found.store, found.name))
+        logs = asyncio.run(read_all(found.store, found.name))
     except ValueError as error:
         raise LocalError(str(error)) from None
     print_logs(logs, conversation, as_json)
@@ -126,3 +126,41 @@ async def _host(url: str, port: int, token: str | None, model: str | None) -> No
             await asyncio.Event().wait()
     except HostError as error:
         raise LocalError(str(error)) from None
+
+
+def print_logs(logs: dict[str, list[Entry]], wanted: str | None, as_json: bool) -> None:
+    if wanted and wanted not in logs:
+        raise LocalError(f"There is no conversation {wanted}. Leave it out to list them.")
+    logs = {wanted: logs[wanted]} if wanted else logs
+    if as_json:
+        judged = {name: zip(entries, followed(entries), strict=True) for name, entries in logs.items()}
+        print_json({name: [{**dict(each), "followed": was} for each, was in pairs] for name, pairs in judged.items()})
+        return
+    rows = (
+        [
+            name,
+            f"{since(log[-1].at)} ago",
+            str(len(log)),
+            str(sum(bool(each.error) for each in log)),
+            _rate(followed(log)),
+        ]
+        for name, log in logs.items()
+    )
+    print_table("Conversations", ["id", "last", "calls", "errors", "directions followed"], rows, "None yet.")
+    if logs:
+        say(f"\nIn all, the model followed {_rate([each for log in logs.values() for each in followed(log)])}.")
+        name, entries = logs.popitem()
+        say("\n".join(["", f"Timeline of {name}", *_timeline(entries)]))
+
+
+def _timeline(entries: list[Entry]) -> Iterator[str]:
+    for entry, was_followed in zip(entries, followed(entries), strict=True):
+        arguments = excerpt(json.dumps(entry.arguments, ensure_ascii=False))
+        yield f"{entry.at.astimezone():%X}  {entry.by:6}  {entry.tool} {arguments}  {entry.ms} ms"
+        verdict = {True: " [followed]", False: " [NOT followed]", None: ""}[was_followed]
+        said = [f"error {entry.error}:" if entry.error else entry.report, entry.directions]
+        yield f"{'':18}{' '.join(filter(None, said))}{verdict}"
+
+
+def _rate(verdicts: list[bool | None]) -> str:
+    return f"{verdicts.count(True)} of {len(verdicts) - verdicts.count(None)}"

@@ -8,8 +8,7 @@ from typing import Any, Literal
 from mcp_types import CallToolResult, Tool
 
 from iacp.handoff.host.faults import Fault
-from iacp.handoff.host.server import HostError, Listing, Server
-from iacp.handoff.host.tools import is_visible, opens_from_sidebar, widget_uri
+from iacp.handoff.host.server import HostError, Listing, Server, is_visible, opens_from_sidebar, widget_uri
 from iacp.handoff.host.transcript import Call, Caller, Entry, Remark
 from iacp.handoff.host.widgets import Widget
 

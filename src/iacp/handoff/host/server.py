@@ -1,10 +1,10 @@
-"""The app's server as a host meets it: in a new MCP session for every request."""
+"""The app's server as a host meets it: a new MCP session for every request, and what its tools' `_meta` says."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import httpx2
 from fastmcp import Client
@@ -60,3 +60,19 @@ class Server:
         # The client's failures, from a refused connection to a result that breaks its schema, share no base class.
         except Exception as error:
             raise HostError(f"The request to {self.url} failed: {error}") from error
+
+
+def is_visible(tool: Tool, to: Literal["model", "app"]) -> bool:
+    return to in _section(tool, "ui").get("visibility", ["model", "app"])
+
+
+def widget_uri(tool: Tool) -> str | None:
+    return _section(tool, "ui").get("resourceUri") or (tool.meta or {}).get("ui/resourceUri")
+
+
+def opens_from_sidebar(tool: Tool) -> bool:
+    return bool(widget_uri(tool)) and any(_section(tool, key).get("entrypoints") for key in ("openai/ui", "ui"))
+
+
+def _section(tool: Tool, key: str) -> dict[str, Any]:
+    return (tool.meta or {}).get(key) or {}

@@ -1,11 +1,10 @@
 """Reading and searching what was said, and a channel's settings."""
 
 from iacp.protocol import limits
-from iacp.protocol.answers import Messages, OneChannel
+from iacp.protocol.answers import ChannelNames, Messages, OneChannel
 from iacp.protocol.commands import ListChannels, ReadHistory, Search, SetChannel
 from iacp.protocol.errors import invalid, not_found
 from iacp.protocol.fields import GENERAL, NOTICES
-from iacp.protocol.insights import ChannelNames
 from iacp.rules.addresses import home_channel
 from iacp.rules.entries import ChannelEntry
 from iacp.rules.mail import receipts

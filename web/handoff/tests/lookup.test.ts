@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { PATIENCE_MS } from "../src/finding";
+import { PATIENCE_MS } from "../src/lookup";
 import { BLANK } from "../src/store";
 import { error, openChat, pass, result, settled, stripped, viewState } from "./chat";
 
