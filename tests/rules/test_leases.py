@@ -124,7 +124,7 @@ def test_a_coding_agents_activity_renews_what_it_asked_for_but_not_its_jobs(team
 @pytest.mark.promise("exclusive")
 def test_an_edit_is_denied_in_one_checkout_and_its_agent_told_once_when_the_file_is_free(team):
     a, b = team.coder("a"), team.coder("b")
-    assert a.edit("/work/shop/src/cart.py").model_dump() == {"proceed": True, "text": "", "receipt": None}
+    assert a.edit("/work/shop/src/cart.py").model_dump(exclude_defaults=True) == {}
     for _ in range(2):
         denied = b.edit("free.py", "src/cart.py")
     assert not denied.proceed

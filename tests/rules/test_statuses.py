@@ -49,7 +49,7 @@ def test_an_agent_that_is_queued_or_has_stopped_for_a_wait_is_waiting_and_not_id
     denied.edit("src/a.py")
     assert [status_of(each).state for each in (queued, denied)] == ["waiting", "working"]
     denied.moment("stop")
-    assert holder.agents.statuses(limit=1).counts == {"blocked": 0, "waiting": 2, "working": 1, "idle": 0}
+    assert holder.agents.statuses(limit=1).counts == {"blocked": 0, "paused": 0, "waiting": 2, "working": 1, "idle": 0}
 
 
 def test_those_that_are_on_the_caller_come_first_then_the_longest_stuck_then_the_rest_by_name(team):
@@ -65,7 +65,7 @@ def test_those_that_are_on_the_caller_come_first_then_the_longest_stuck_then_the
     ]
     assert [(need.title, need.next_step) for need in owner.attention.get().needs] == [
         ("e@mac:1 and 1 more wait for x:1", "Let it run, or end it with `iacp lease revoke 1`."),
-        ("c@mac:1 is blocked: waiting for permission to use Bash", "Go to its terminal."),
+        ("c@mac:1 is blocked: waiting for permission to use Bash", "Go to the terminal of c-1."),
     ]
 
 

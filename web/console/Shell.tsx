@@ -1,10 +1,11 @@
 // What surrounds every view: the way between them, the state of the connection, and who is signed in.
 
 import { useEffect } from "react";
+import { Alerts } from "./Alerts";
 import { Bottlenecks } from "./bottlenecks/Bottlenecks";
 import { Chat } from "./chat/Chat";
 import { signOut } from "./hub/calls";
-import { useAttention } from "./hub/queries";
+import { useAttention, useRead } from "./hub/queries";
 import type { Session } from "./hub/session";
 import { useStream } from "./hub/stream";
 import icon from "./icon.svg";
@@ -25,7 +26,9 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
   const connection = useStream(secret);
   const { view } = useRoute();
   const current = VIEWS.find(({ name }) => name === view) ?? VIEWS[0];
-  const mine = useAttention().data?.needs.filter((need) => need.is_yours).length ?? 0;
+  const needs = useAttention().data?.needs.filter((need) => need.is_yours) ?? [];
+  const pauses = useRead("agents.statuses", { limit: 1000 }).data?.pauses ?? [];
+  const mine = needs.length;
 
   useEffect(() => {
     document.title = `${mine ? `(${mine}) ` : ""}${current.title} · IACP`;
@@ -57,6 +60,7 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
           {token.name}
           {token.role === "viewer" && " (read-only)"}
         </span>
+        <Alerts needs={needs} />
         <button className="plain" onClick={() => signOut(secret)}>
           Sign out
         </button>
@@ -66,6 +70,11 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
           The hub is out of reach, so this may be out of date. It will catch up by itself.
         </p>
       )}
+      {pauses.map((pause) => (
+        <output key={pause.id} className="banner">
+          <b>Paused.</b> <bdi>{pause.text}</bdi>
+        </output>
+      ))}
       <main key={current.name} className={current.name}>
         <current.View />
       </main>

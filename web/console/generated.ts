@@ -137,13 +137,17 @@ export interface Statuses {
   counts: {
     [k: string]: number;
   };
+  pauses: Pause[];
 }
 /**
  * An agent in the words that every window shows. It `is_on_you` if only the caller can get it going.
+ *
+ * Its `name` is short, and serves as an address.
  */
 export interface AgentStatus {
   agent: Agent;
-  state: "blocked" | "waiting" | "working" | "idle";
+  name: string;
+  state: "blocked" | "paused" | "waiting" | "working" | "idle";
   since: string;
   is_on_you: boolean;
   where: string;
@@ -155,13 +159,29 @@ export interface AgentStatus {
 /**
  * What an agent was told to wait for, and `on` whom.
  *
- * `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, or the `task`.
+ * `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, the `task`, or
+ * the `pause` that stopped it. There may be other kinds.
  */
 export interface Wait {
-  kind: "file" | "lease" | "answer" | "task";
+  kind: string;
   id: number;
   since: string;
   on: string[];
+  text: string;
+}
+/**
+ * It stops one `agent`, or else those of a `person` in a `repo`, where null means any. `text` says so in words.
+ */
+export interface Pause {
+  id: number;
+  by: string;
+  reason: string;
+  at: string;
+  agent: string | null;
+  person: string | null;
+  repo: string | null;
+  exempt: string[];
+  is_lifted: boolean;
   text: string;
 }
 /**
@@ -178,7 +198,7 @@ export interface Attention {
 }
 /**
  * Something that waits for a person: a `question` (`message`), a `conflict` (`lease` and its `waiters`), an
- * `agent` that is blocked in its own terminal, or a `task` that can never become ready.
+ * `agent` that nothing else will get going, or a `task` that nobody will do. Its `key` stays the same while it lasts.
  *
  * `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
  * Every window shows `title` and `detail`, and `next_step` where it has no button for that.
@@ -187,6 +207,7 @@ export interface Need {
   kind: "question" | "conflict" | "agent" | "task";
   since: string;
   is_yours: boolean;
+  key: string;
   title: string;
   detail: string;
   next_step: string;
@@ -201,6 +222,7 @@ export interface Need {
  * `thread` is the id of the thread's first message. `to` holds everyone whom it addressed.
  *
  * `via` names the bridge that it came through. `revision` rises with each edit. One that is `deleted` has no text.
+ * It is `in_person` if its sender is a person who wrote or confirmed that very text.
  */
 export interface Message {
   id: number;
@@ -219,6 +241,7 @@ export interface Message {
   revision: number;
   edited_at: string | null;
   deleted: boolean;
+  in_person: boolean;
 }
 /**
  * A holder's right to some resources, or its place in the queue, until `expires_at`. `note` says how it ended.
@@ -256,6 +279,9 @@ export interface Previous {
 }
 /**
  * A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for.
+ *
+ * Its `body` is given only with its creation and its claim. With `dispatch` the hub finds it a claimant, and has for
+ * now `offered_to` that one. It is `in_person` as a message is.
  */
 export interface Task {
   id: number;
@@ -272,6 +298,10 @@ export interface Task {
   result: string;
   created_at: string;
   finished_at: string | null;
+  body: string;
+  dispatch: boolean;
+  offered_to: string | null;
+  in_person: boolean;
 }
 /**
  * Rank resources by the time lost to them in the last `seconds`, and list who waits now.
@@ -468,6 +498,8 @@ export interface Messages {
  * Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
  *
  * An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
+ * With `everyone` it is mail to each present agent of the channel. A bridge sets `in_person` if it knows that the
+ * account which wrote this is that person's.
  */
 export interface Post {
   /**
@@ -495,6 +527,14 @@ export interface Post {
    */
   interim?: boolean;
   external_id?: string | null;
+  /**
+   * Default: false.
+   */
+  everyone?: boolean;
+  /**
+   * Default: false.
+   */
+  in_person?: boolean;
   receipt?: string | null;
 }
 /**

@@ -17,6 +17,7 @@ export interface Overview {
   rows: Row[];
   more: number;
   agents: AgentLine[];
+  pauses: string[];
 }
 /**
  * One thing that needs the person. `id` is its question's or its lease's.
@@ -32,7 +33,7 @@ export interface Row {
 }
 export interface AgentLine {
   id: string;
-  state: "blocked" | "waiting" | "working" | "idle";
+  state: "blocked" | "paused" | "waiting" | "working" | "idle";
   since: string;
   where: string;
   detail: string;

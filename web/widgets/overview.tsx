@@ -16,6 +16,11 @@ function Overview() {
   );
   return (
     <Card title={title} text={view.more ? `The first ${view.rows.length} are listed.` : undefined} actions={refresh}>
+      {view.pauses.map((pause) => (
+        <p key={pause} className="state paused">
+          {pause}
+        </p>
+      ))}
       {view.rows.length > 0 && (
         <ol className="needs">
           {view.rows.map((row) => (
@@ -63,7 +68,7 @@ function Decide({ row, id }: { row: Row; id: number }) {
 
 function Agents({ agents }: { agents: AgentLine[] }) {
   if (!agents.length) return <p className="muted">No agent is here. Run iacp setup in a repository, and open one.</p>;
-  const counts = ["blocked", "waiting", "working", "idle"]
+  const counts = ["blocked", "paused", "waiting", "working", "idle"]
     .map((state) => [agents.filter((agent) => agent.state === state).length, state])
     .filter(([count]) => count);
   return (

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from iacp.cli.options import require_extra, token_for
+from iacp.cli.options import require_extra, text_in, token_for
 from iacp.cli.output import show_log
 from iacp.local import tracing
 from iacp.sdk.resident.runner import ResidentOptions, serve
@@ -28,7 +28,7 @@ def agent(
     """Run an agent that answers in the chat and does tasks."""
     require_extra("pydantic-ai", "pydantic_ai")
     servers = dict(map(_server, mcp or []))
-    instructions = "\n\n".join(filter(None, [prompt, _read(prompt_file) if prompt_file else ""]))
+    instructions = "\n\n".join(filter(None, [prompt, text_in(prompt_file, "--prompt-file") if prompt_file else ""]))
     from iacp.sdk.resident.model import ModelMind
 
     show_log()
@@ -41,10 +41,3 @@ def agent(
 def _server(given: str) -> tuple[str, str | None]:
     variable, _, rest = given.partition("=")
     return (rest, token_for(rest, variable)) if variable.isidentifier() else (given, token_for(given, None))
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise typer.BadParameter(f"{path} is not UTF-8.", param_hint="--prompt-file") from None

@@ -9,6 +9,7 @@ import typer
 
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, print_json, print_message, say
+from iacp.protocol import limits
 from iacp.protocol.records import Intent, Message
 from iacp.sdk import Client, Refusal
 
@@ -20,6 +21,7 @@ Count = Annotated[int, typer.Option("--limit", "-n", help="How many messages.")]
 def post(
     text: Annotated[str, typer.Argument(help="The message, or - to read it from standard input.")] = "",
     to: Annotated[list[str] | None, typer.Option(help="A person, role or agent; can be repeated.")] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Every agent of the channel that is here.")] = False,
     channel: InChannel = None,
     reply_to: Annotated[int | None, typer.Option(help="The id of the message to answer.")] = None,
     intent: Annotated[Intent | None, typer.Option(help="Default: a person's new thread is a request.")] = None,
@@ -32,6 +34,7 @@ def post(
         posted = hub.messages.post(
             text=sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text,
             to=to or [],
+            everyone=everyone,
             channel=channel or (None if reply_to else context.channel()),
             reply_to=reply_to,
             intent=intent,
@@ -42,6 +45,15 @@ def post(
         print_json(posted)
         return
     say(f"Posted #{posted.message.id} in {posted.message.channel}.")
+    if everyone:
+        reached = [
+            each
+            for each in hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
+            if each.agent.id in posted.message.to
+        ]
+        for is_idle, when in ((False, "After their next tool call"), (True, "At their next turn")):
+            if names := [each.name for each in reached if (each.agent.state == "idle") == is_idle]:
+                say(f"{when}: {', '.join(names)}.")
     for warning in posted.warnings:
         complain(warning)
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 import typer
@@ -26,10 +27,19 @@ def token_for(url: str, variable: str | None) -> str | None:
 
 
 def duration_option(help: str, *names: str) -> Any:
-    def parse(text: str) -> float:
-        try:
-            return parse_duration(text)
-        except ValueError as error:
-            raise typer.BadParameter(str(error)) from None
+    return typer.Option(*names, parser=seconds_in, metavar="DURATION", help=help)
 
-    return typer.Option(*names, parser=parse, metavar="DURATION", help=help)
+
+def seconds_in(text: str) -> float:
+    try:
+        return parse_duration(text)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def text_in(source: Path | None, option: str) -> str:
+    """A file's text or, with none, that of standard input."""
+    try:
+        return (source.read_bytes() if source else sys.stdin.buffer.read()).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise typer.BadParameter(f"{source or 'Standard input'} is not UTF-8.", param_hint=option) from None

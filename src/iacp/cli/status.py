@@ -32,7 +32,7 @@ def status(
         say(status_line())
         return
     hub = context.hub()
-    attention, statuses = hub.attention.get(), hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
+    attention, found = hub.attention.get(), hub.agents.statuses(limit=limits.LONGEST_PAGE)
     leases = [each for page in context.pages(hub.leases.list) for each in page.leases]
     tasks = [each for page in context.pages(hub.tasks.list, statuses=OPEN) for each in page.tasks]
     notes = [each for page in context.pages(hub.notes.list) for each in page.notes]
@@ -40,9 +40,13 @@ def status(
         agents = [each for page in context.pages(hub.agents.list) for each in page.agents]
         mail = [item for page in context.pages(hub.inbox.list) for item in page.items]
         records = {"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes}
-        print_json({**records, "needs": attention.needs, "statuses": statuses})
+        print_json({**records, "needs": attention.needs, "statuses": found.statuses, "pauses": found.pauses})
         return
-    print_table("Waiting for you", ["Age", "What", "", "Next"], map(_need_row, attention.needs), "Nothing.")
+    for pause in found.pauses:
+        say(f"PAUSED for {since(pause.at)}: {pause.text}\n")
+    _print_needs("Waiting for you", [need for need in attention.needs if need.is_yours])
+    if others := [need for need in attention.needs if not need.is_yours]:
+        _print_needs("Waiting for someone else", others)
     if attention.more:
         say(f"{attention.more} more come after these.")
     if attention.unread:
@@ -50,8 +54,8 @@ def status(
     say("")
     print_table(
         "Agents",
-        ["Agent", "State", "Doing", "Where", "Woken by", "Last heard"],
-        map(_agent_row, statuses),
+        ["Name", "Agent", "State", "Doing", "Where", "Woken by", "Last heard"],
+        map(_agent_row, found.statuses),
         "None. Run `iacp setup` in a repository, and open a coding agent there.",
     )
     say("")
@@ -64,14 +68,22 @@ def status(
         print_notes(notes)
 
 
-def _need_row(need: Need) -> list[str]:
-    return [since(need.since), excerpt(need.title), excerpt(need.detail), need.next_step]
+def _print_needs(heading: str, needs: list[Need]) -> None:
+    say(heading if needs else f"{heading}\nNothing.")
+    for need in needs:
+        # Each on one line, so that no text can pass for another need or for its next step.
+        title, detail, step = (
+            " ".join(excerpt(each, 300).split()) for each in (need.title, need.detail, need.next_step)
+        )
+        say(f"- {title}\n  {' · '.join(filter(None, [detail, since(need.since)]))}\n  {step}")
 
 
 def _agent_row(status: AgentStatus) -> list[str]:
-    agent, doing = status.agent, "; ".join(map(excerpt, [*(wait.text for wait in status.waits), *status.doing]))
+    facts = [*status.doing, *(wait.text for wait in status.waits), status.holds and f"holds {status.holds}"]
+    agent, doing = status.agent, "; ".join(map(excerpt, filter(None, facts)))
     woken_by = {"owner": agent.person, "anyone": "anyone", "off": "nobody"}[agent.wake]
     return [
+        status.name,
         agent.id,
         f"{status.state} {since(status.since)}",
         doing,
@@ -92,11 +104,22 @@ def status_line() -> str:
         reader, agent = own if os.environ.get("IACP_TOKEN") else endpoints.find(session.repository.hub, None), own.agent
         with Client(reader.url, reader.token, reader.agent, timeout=1, patience=0) as hub:
             mail = hub.inbox.list(owner=agent, limit=limits.LONGEST_PAGE).items
+            is_paused = any(
+                each.agent.id == agent and each.state == "paused"
+                for each in hub.agents.statuses(limit=limits.LONGEST_PAGE).statuses
+            )
             leases = hub.leases.list(holder=agent, limit=limits.LONGEST_PAGE).leases
     except (IacpError, LocalError) as error:
         return "iacp: not joined" if getattr(error, "code", None) == "unknown_address" else "iacp: hub unreachable"
     queued = sum(lease.status == "queued" for lease in leases)
-    return f"{agent} | mail {len(mail)} | leases {len(leases) - queued}" + (f" | in line {queued}" if queued else "")
+    facts = [
+        agent,
+        f"mail {len(mail)}",
+        f"leases {len(leases) - queued}",
+        queued and f"in line {queued}",
+        is_paused and "PAUSED",
+    ]
+    return " | ".join(map(str, filter(None, facts)))
 
 
 def _asked_by() -> tuple[contract.Client, str, str] | None:

@@ -1,12 +1,13 @@
 """Creating, claiming, finishing and listing tasks."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from iacp.cli import context
 from iacp.cli.chat import InChannel, printing_what_was_missed
-from iacp.cli.options import duration_option
+from iacp.cli.options import duration_option, text_in
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say
 from iacp.coding import clients
 from iacp.protocol import limits
@@ -21,6 +22,9 @@ app = typer.Typer(help="Create, claim, finish and list tasks.", no_args_is_help=
 @app.command()
 def create(
     title: str,
+    body: Annotated[str, typer.Option(help="All that is to be done, or - to read it from standard input.")] = "",
+    body_file: Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="A file with the body.")] = None,
+    dispatch: Annotated[bool, typer.Option("--dispatch", help="Wake one idle agent for it, once it is ready.")] = False,
     key: Annotated[str | None, typer.Option(help="An open or just done task with this key is given instead.")] = None,
     again: Annotated[bool, typer.Option("--again", help="Create it even so.")] = False,
     after: Annotated[list[int] | None, typer.Option(metavar="ID", help="Wait for this task.")] = None,
@@ -30,8 +34,12 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a task."""
+    if body and body_file:
+        raise typer.BadParameter("Give the body once.", param_hint="--body-file")
     made = context.hub().tasks.create(
         title=title,
+        body=text_in(body_file, "--body") if body_file or body == "-" else body,
+        dispatch=dispatch,
         key=key,
         again=again,
         after=after or [],
@@ -43,7 +51,9 @@ def create(
         print_json(made)
     else:
         result = f" Result: {made.task.result}" if made.task.result else ""
-        say(f"Task {made.task.id} {'is' if made.created else 'has that key, and is'} {made.task.status}.{result}")
+        say(
+            f"Task {made.task.id} {'is' if made.created else 'has that key, and is'} {made.task.status}.{result}{_dispatched(made.task)}"
+        )
 
 
 @app.command()
@@ -59,6 +69,8 @@ def claim(
         print_json(claimed)
     elif claimed.task and claimed.lease:
         say(f"Task {claimed.task.id} is yours, under lease {claimed.lease.id}: {claimed.task.title}")
+        if claimed.task.body:
+            say(claimed.task.body)
     else:
         complain("No task is ready.")
     raise typer.Exit(0 if claimed.task else 1)
@@ -90,7 +102,11 @@ def print_tasks(found: list[Task]) -> None:
     print_table("Tasks", ["Id", "Title", "Status", "Who", "Result"], map(_task_row, found), "None.")
 
 
+def _dispatched(task: Task) -> str:
+    return " The next idle agent will be woken for it." if task.dispatch and task.status in ("ready", "waiting") else ""
+
+
 def _task_row(task: Task) -> list[str]:
     waits = f" for {', '.join(map(str, task.waits_for))}" if task.status == "waiting" else ""
-    who = task.claimant or task.assignee or ""
+    who = task.claimant or task.assignee or task.offered_to or ""
     return [str(task.id), excerpt(task.title), task.status + waits, who, excerpt(task.result)]

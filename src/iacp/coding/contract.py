@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
+# So long may the hook at a headless run's stop wait for what the run was denied, in seconds.
+LONGEST_LINGER = 240
 # A client runs its first hook and starts its servers at about the same time, in either order.
 _LINK_SLACK = 60
 
@@ -73,6 +75,10 @@ class Client:
         """In a hook: whether it is known that a person has this session open."""
         return False
 
+    def is_headless(self) -> bool:
+        """In a hook: whether it is known that this run ends with its turn. It is asked only when that matters."""
+        return False
+
     def read(self, payload: "Json") -> HookEvent | None:
         """None for an event that does not concern the hub."""
         return None
@@ -97,7 +103,7 @@ class Client:
         denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": event, **denial}}
 
-    def warn(self, text: str) -> "Json":
+    def tell_person(self, text: str) -> "Json":
         """For the person alone."""
         return {"systemMessage": text}
 

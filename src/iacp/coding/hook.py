@@ -1,7 +1,8 @@
 """The hook: a client's payload in, `hooks.report` to the hub, the hub's guidance out.
 
 It only translates. Of a payload, nothing but the moment and the paths at stake leaves this machine.
-Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on.
+Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on. Only at a headless run's stop may
+it wait for longer, since nothing could wake that run afterwards.
 """
 
 import os
@@ -10,6 +11,7 @@ import time
 
 from iacp import __version__
 from iacp.coding import clients
+from iacp.coding.contract import LONGEST_LINGER
 from iacp.coding.reports import Unchecked, reports_of
 from iacp.coding.session import Session, find_session
 from iacp.local import quickjson, sessions
@@ -53,15 +55,21 @@ def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") ->
             session.set_delegating(event.delegates)
         event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
         guidance = _consult(session, event, extras, folder, deadline)
+        if guidance.get("is_waiting") and client.is_headless():
+            guidance = _consult(session, event, {"wait": LONGEST_LINGER}, folder, deadline + LONGEST_LINGER)
+            deadline = time.monotonic() + PATIENCE
     except Unchecked as error:
         if session.is_first("unchecked"):
-            emit(client.warn(f"IACP let a git command run without checking it. {error}"))
+            emit(client.tell_person(f"IACP let a git command run without checking it. {error}"))
         return
     except (LocalError, OSError) as error:
         if event.moment != "end" and session.is_first("warned"):
-            emit(client.warn(f"IACP is not protecting this session. {error} Work goes on without it."))
+            emit(client.tell_person(f"IACP is not protecting this session. {error} Work goes on without it."))
         return
-    emit(client.answer(payload, guidance["proceed"], guidance["text"]))
+    # So that its person can tell which of their terminals `iacp status` means.
+    is_new = guidance.get("name") and session.is_first("named")
+    greeting = client.tell_person(f"IACP calls this session {guidance['name']}.") if is_new else {}
+    emit(greeting | client.answer(payload, guidance["proceed"], guidance["text"]))
     # Only once the text is out: a hook that dies before this line has lost nothing.
     if guidance.get("receipt"):
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)

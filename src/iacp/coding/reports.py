@@ -27,10 +27,16 @@ def reports_of(session: "Session", event: "HookEvent", folder: str, deadline: fl
     report |= {name: value for name in ("detail", "whole", "mute") if (value := getattr(event, name))}
     if event.moment != "edit":
         yield report
-    elif event.paths:
-        yield from _by_checkout(session, report, (os.path.join(folder, path) for path in event.paths))
-    elif event.command:
-        yield from _of_a_command(session, report, event, os.path.join(folder, event.folder), deadline)
+        return
+    by_tool = _by_checkout(session, report, (os.path.join(folder, path) for path in event.paths))
+    reports = (
+        _of_a_command(session, report, event, os.path.join(folder, event.folder), deadline)
+        if event.command
+        else by_tool
+    )
+    # Also for what writes nothing that is known, since its agent may be paused.
+    yield next(reports, report)
+    yield from reports
 
 
 def _of_a_command(
@@ -50,6 +56,7 @@ def _of_a_command(
         unchecked = Unchecked(error)
     yield from _by_checkout(session, report, (path for command in commands for path in writes.written_by(command)))
     if unchecked:
+        yield report
         raise unchecked
 
 

@@ -34,7 +34,7 @@ class Stage:
     narrate: Callable[[str], None]
 
     def identity(self, name: str) -> str:
-        return f"{name}@demo:scripted"
+        return f"{name}@demo:1"
 
     def agent(self, name: str) -> AsyncClient:
         return AsyncClient(self.url, self.agent_token, self.identity(name))
@@ -49,8 +49,7 @@ class Theatre:
     owner_token: str
     folder: Path
 
-    def stage(self, is_coordinated: bool, narrate: Callable[[str], None]) -> Stage:
-        workspace = "coordinated" if is_coordinated else "uncoordinated"
+    def stage(self, workspace: str, is_coordinated: bool, narrate: Callable[[str], None]) -> Stage:
         with Client(self.url, self.owner_token) as owner:
             person = owner.tokens.create(name="you", role="person", workspace=workspace)
             agents = owner.tokens.create(

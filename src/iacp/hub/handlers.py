@@ -8,7 +8,20 @@ from iacp.hub import tokens
 from iacp.protocol import operations as ops
 from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
-from iacp.rules import attention, gate, inbox, insights, notes, presence, statuses, tasks, turns, wakeups
+from iacp.rules import (
+    attention,
+    gate,
+    inbox,
+    insights,
+    notes,
+    pauses,
+    presence,
+    statuses,
+    summary,
+    tasks,
+    turns,
+    wakeups,
+)
 from iacp.rules.briefing import compose
 from iacp.rules.chat import channels, posts, questions, requests, revisions
 from iacp.rules.leases import edits
@@ -44,6 +57,7 @@ def _handle(
 
 
 _TEXT = {"message": {"text"}}
+_BODY = {"task": {"body"}}
 _SECRET = {"secret": True}
 
 _handle(ops.agents_join, presence.join, decides_presence=True)
@@ -52,6 +66,8 @@ _handle(ops.agents_leave, presence.leave, decides_presence=True)
 _handle(ops.agents_await_wake, wakeups.check, decides_presence=True)
 _handle(ops.agents_list, presence.list_agents)
 _handle(ops.agents_statuses, statuses.list_statuses)
+_handle(ops.agents_pause, pauses.pause)
+_handle(ops.agents_resume, pauses.resume)
 
 _handle(ops.messages_post, posts.post, posts.replay, _TEXT)
 _handle(ops.messages_edit, revisions.edit, revisions.replay, _TEXT)
@@ -73,6 +89,7 @@ _handle(ops.inbox_counts, inbox.count)
 _handle(ops.timeline_get, insights.timeline)
 _handle(ops.bottlenecks_get, insights.bottlenecks)
 _handle(ops.attention_get, attention.gather)
+_handle(ops.summary_get, summary.get)
 _handle(ops.hooks_report, turns.report, receipts.replay_text, decides_presence=True)
 
 _handle(ops.leases_acquire, leases.acquire, leases.replay_acquire)
@@ -86,8 +103,8 @@ _handle(ops.leases_list, leases.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)
 _handle(ops.policy_explain, leases.explain)
 
-_handle(ops.tasks_create, tasks.create, tasks.replay_creation)
-_handle(ops.tasks_claim, tasks.claim, tasks.replay_claim)
+_handle(ops.tasks_create, tasks.create, tasks.replay_creation, _BODY)
+_handle(ops.tasks_claim, tasks.claim, tasks.replay_claim, _BODY)
 _handle(ops.tasks_finish, tasks.finish)
 _handle(ops.tasks_list, tasks.list_tasks)
 _handle(ops.notes_set, notes.set_note)

@@ -7,7 +7,7 @@ from typing import Any
 from iacp.hub import jobs, watchers
 from iacp.hub.workspace import EVENTS, Workspace, inbox_topic
 from iacp.protocol.answers import Acquired, Alarm
-from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox
+from iacp.protocol.commands import Acquire, Ask, AwaitWake, ListInbox, Report
 from iacp.protocol.operations import Call
 from iacp.protocol.records import Record
 from iacp.rules.chat import questions
@@ -40,6 +40,9 @@ async def until_answered(workspace: Workspace, job: jobs.Job, caller: Caller, ca
         case AwaitWake():
             topics = [inbox_topic(caller.id), ("agent", caller.id)]
             return await poll(topics, lambda alarm: alarm.wake or not alarm.present, look, look)
+        case Report():
+            topics = [inbox_topic(caller.id), ("agent", caller.id)]
+            return await poll(topics, lambda guidance: not guidance.is_waiting, job, look)
         case Ask():
             id = (await workspace.submit(job)).question.id
             collect = jobs.for_rule(caller, lambda world: questions.collect(world, id))

@@ -46,3 +46,14 @@ def session_of_an_ancestor(name: str) -> str | None:
         if record.get("name") == name:
             return str(record["id"])
     return None
+
+
+def command_line(pid: int) -> list[str]:
+    """Empty if that process is gone."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        return [process.exe(), *process.cmdline()[1:]]
+    except psutil.Error:
+        return []

@@ -13,6 +13,7 @@ from iacp.protocol.records import (
     Message,
     Need,
     Note,
+    Pause,
     Record,
     ShownState,
     Task,
@@ -52,6 +53,29 @@ class Statuses(Record):
 
     statuses: list[AgentStatus]
     counts: dict[ShownState, int]
+    pauses: list[Pause]
+
+
+class Paused(Record):
+    """`agents` are the present ones that it stops, or has let go on. `text` says what holds now."""
+
+    agents: list[str]
+    text: str
+
+
+class Happening(Record):
+    at: datetime
+    text: str
+
+
+class Summary(Record):
+    """Each list is oldest first. It `is_cut` if there was too much to read, and older happenings are missing."""
+
+    finished: list[Happening]
+    decided: list[Happening]
+    failed: list[Happening]
+    open: list[Happening]
+    is_cut: bool = False
 
 
 class Posted(Record):
@@ -118,9 +142,14 @@ class Verdict(Briefing):
 
 
 class Guidance(Briefing):
-    """Without `proceed`, the edit or the stop must not happen, and `text` says why."""
+    """Without `proceed`, the edit or the stop must not happen, and `text` says why.
+
+    At a start, `name` is the agent's short one. At a stop it `is_waiting` if it has yet to get what it was denied.
+    """
 
     proceed: bool = True
+    name: str = ""
+    is_waiting: bool = False
 
 
 class Acquired(Record):

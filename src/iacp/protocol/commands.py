@@ -67,10 +67,36 @@ class ListStatuses(Command):
     limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
 
 
+class Scope(Command):
+    """One `agent`, or else the caller's agents in a `repo` or in all. Only an admin may ask for `everyone`'s."""
+
+    agent: Phrase | None = None
+    repo: Channel | None = None
+    everyone: bool = False
+
+
+class PauseAgents(Scope):
+    """Deny the edits and shell commands of one `agent`, or of the caller's (or `everyone`'s) in a `repo` or in all."""
+
+    reason: Line = ""
+
+
+class ResumeAgents(Scope):
+    """Lift what `agents.pause` set with the same fields, and wake those that it stopped."""
+
+
+class GetSummary(Command):
+    """Say what was finished, what was decided and what failed in the last `seconds`, and what still waits."""
+
+    seconds: Annotated[float, Field(ge=1, le=limits.LONGEST_WINDOW)] = 3600
+
+
 class Post(Command):
     """Write a message. An agent's reply is refused while its thread holds messages it has not been shown.
 
     An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
+    With `everyone` it is mail to each present agent of the channel. A bridge sets `in_person` if it knows that the
+    account which wrote this is that person's.
     """
 
     text: Text = ""
@@ -82,6 +108,8 @@ class Post(Command):
     choice: Phrase | None = None
     interim: bool = False
     external_id: Phrase | None = None
+    everyone: bool = False
+    in_person: bool = False
     receipt: Text | None = None
 
 
@@ -90,6 +118,7 @@ class EditMessage(Command):
 
     id: Id
     text: Text
+    in_person: bool = False
 
 
 class DeleteMessage(Command):
@@ -213,7 +242,10 @@ class Gate(Command):
 
 
 class Report(Command):
-    """Report a moment in a coding agent's turn, and learn whether to go on and what to tell the model."""
+    """Report a moment in a coding agent's turn, and learn whether to go on and what to tell the model.
+
+    At `stop`, a run that cannot be woken may `wait` for what it was denied.
+    """
 
     moment: Moment
     checkout: GivenCheckout | None = None
@@ -225,6 +257,7 @@ class Report(Command):
     action: GitAction | None = None
     committed_ago: Annotated[dict[Path, Annotated[float, Field(ge=0)]], Field(max_length=limits.RESOURCES)] = {}
     succeeds: Line | None = None
+    wait: Wait = 0
     budget: Budget = limits.DEFAULT_BUDGET
 
 
@@ -307,9 +340,14 @@ class Explain(Command):
 
 
 class CreateTask(Command):
-    """Make a task. With the `key` of one that is open or was done within a day, get that one unless `again`."""
+    """Make a task. With the `key` of one that is open or was done within a day, get that one unless `again`.
+
+    With `dispatch`, one idle agent at a time is woken for it, until one claims it.
+    """
 
     title: Phrase
+    body: Text = ""
+    dispatch: bool = False
     key: Phrase | None = None
     again: bool = False
     after: Annotated[list[Id], Field(max_length=limits.DEPENDENCIES)] = []

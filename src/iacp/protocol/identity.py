@@ -54,5 +54,10 @@ def short_forms(agent: str) -> tuple[str, str]:
     return agent.partition("@")[0], agent.partition(":")[0]
 
 
+def short_name(agent: str) -> str:
+    """Its name and the start of its instance: little to type, and the same for as long as the session lasts."""
+    return f"{agent.partition('@')[0]}-{agent.partition(':')[2][:4].rstrip('._-')}"
+
+
 def host_of(agent: str) -> str:
     return agent.partition("@")[2].partition(":")[0]

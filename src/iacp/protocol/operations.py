@@ -68,6 +68,8 @@ agents_leave = Operation("agents.leave", commands.Leave, answers.Done, AGENTS)
 agents_await_wake = Operation("agents.await_wake", commands.AwaitWake, answers.Alarm, AGENTS)
 agents_list = Operation("agents.list", commands.ListAgents, answers.Agents, READERS, reads=True)
 agents_statuses = Operation("agents.statuses", commands.ListStatuses, answers.Statuses, READERS, reads=True)
+agents_pause = Operation("agents.pause", commands.PauseAgents, answers.Paused, PEOPLE)
+agents_resume = Operation("agents.resume", commands.ResumeAgents, answers.Paused, PEOPLE)
 
 messages_post = Operation("messages.post", commands.Post, answers.Posted, WRITERS)
 messages_edit = Operation("messages.edit", commands.EditMessage, answers.OneMessage, WRITERS)
@@ -91,6 +93,7 @@ inbox_counts = Operation("inbox.counts", commands.CountMail, answers.MailCounts,
 timeline_get = Operation("timeline.get", commands.GetTimeline, answers.Timeline, READERS, reads=True)
 bottlenecks_get = Operation("bottlenecks.get", commands.GetBottlenecks, answers.Bottlenecks, READERS, reads=True)
 attention_get = Operation("attention.get", commands.GetAttention, answers.Attention, READERS, reads=True)
+summary_get = Operation("summary.get", commands.GetSummary, answers.Summary, READERS, reads=True)
 
 hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)
 

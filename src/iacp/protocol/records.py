@@ -10,7 +10,7 @@ from iacp.protocol.fields import Line, Path
 from iacp.protocol.repositories import repository_name
 
 Activity = Literal["working", "blocked", "idle"]
-ShownState = Literal["blocked", "waiting", "working", "idle"]
+ShownState = Literal["blocked", "paused", "waiting", "working", "idle"]
 Wake = Literal["owner", "anyone", "off"]
 Intent = Literal["inform", "request"]
 Mode = Literal["exclusive", "shared"]
@@ -61,6 +61,7 @@ class Message(Record):
     """`thread` is the id of the thread's first message. `to` holds everyone whom it addressed.
 
     `via` names the bridge that it came through. `revision` rises with each edit. One that is `deleted` has no text.
+    It is `in_person` if its sender is a person who wrote or confirmed that very text.
     """
 
     id: int
@@ -79,6 +80,7 @@ class Message(Record):
     revision: int = 0
     edited_at: datetime | None = None
     deleted: bool = False
+    in_person: bool = False
 
 
 class Channel(Record):
@@ -146,7 +148,11 @@ class Lease(Record):
 
 
 class Task(Record):
-    """A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for."""
+    """A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for.
+
+    Its `body` is given only with its creation and its claim. With `dispatch` the hub finds it a claimant, and has for
+    now `offered_to` that one. It is `in_person` as a message is.
+    """
 
     id: int
     title: str
@@ -162,6 +168,10 @@ class Task(Record):
     result: str = ""
     created_at: datetime
     finished_at: datetime | None = None
+    body: str = ""
+    dispatch: bool = False
+    offered_to: str | None = None
+    in_person: bool = False
 
 
 class Note(Record):
@@ -174,13 +184,38 @@ class Note(Record):
     expires_at: datetime | None = None
 
 
+class Request(Record):
+    """What has become of a request: who is its `responder`, and the id of the first `answer`."""
+
+    message_id: int
+    responder: str | None = None
+    choice: str | None = None
+    answer: int | None = None
+
+
+class Pause(Record):
+    """It stops one `agent`, or else those of a `person` in a `repo`, where null means any. `text` says so in words."""
+
+    id: int
+    by: str
+    reason: str = ""
+    at: datetime
+    agent: str | None = None
+    person: str | None = None
+    repo: str | None = None
+    exempt: list[str] = []
+    is_lifted: bool = False
+    text: str = ""
+
+
 class Wait(Record):
     """What an agent was told to wait for, and `on` whom.
 
-    `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, or the `task`.
+    `id` is of the lease that denied it a `file`, its own queued `lease`, the request for an `answer`, the `task`, or
+    the `pause` that stopped it. There may be other kinds.
     """
 
-    kind: Literal["file", "lease", "answer", "task"]
+    kind: str
     id: int
     since: datetime
     on: list[str]
@@ -188,9 +223,13 @@ class Wait(Record):
 
 
 class AgentStatus(Record):
-    """An agent in the words that every window shows. It `is_on_you` if only the caller can get it going."""
+    """An agent in the words that every window shows. It `is_on_you` if only the caller can get it going.
+
+    Its `name` is short, and serves as an address.
+    """
 
     agent: Agent
+    name: str
     state: ShownState
     since: datetime
     is_on_you: bool
@@ -203,7 +242,7 @@ class AgentStatus(Record):
 
 class Need(Record):
     """Something that waits for a person: a `question` (`message`), a `conflict` (`lease` and its `waiters`), an
-    `agent` that is blocked in its own terminal, or a `task` that can never become ready.
+    `agent` that nothing else will get going, or a `task` that nobody will do. Its `key` stays the same while it lasts.
 
     `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
     Every window shows `title` and `detail`, and `next_step` where it has no button for that.
@@ -212,6 +251,7 @@ class Need(Record):
     kind: Literal["question", "conflict", "agent", "task"]
     since: datetime
     is_yours: bool
+    key: str = ""
     title: str = ""
     detail: str = ""
     next_step: str = ""

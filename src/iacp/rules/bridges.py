@@ -32,7 +32,7 @@ def check_has_author(caller: Caller) -> None:
 
 
 def check_is_only_history(command: Post) -> None:
-    if command.to or command.options or command.choice or command.intent == "request":
+    if command.to or command.everyone or command.options or command.choice or command.intent == "request":
         raise invalid("IACP-As", "a bot's message is only history: it addresses, asks and answers nobody")
 
 

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from iacp.protocol.fields import Id
 from iacp.protocol.identity import host_of
-from iacp.protocol.records import Agent, Channel, Checkout, Delivery, Lease, Note, Record, Task, Token
+from iacp.protocol.records import Agent, Channel, Checkout, Delivery, Lease, Note, Pause, Record, Request, Task, Token
 from iacp.protocol.resources import Pattern, fold, pattern_of
 
 SILENCE = timedelta(minutes=30)
@@ -22,9 +22,9 @@ REMEMBERED = timedelta(hours=24)
 
 Key = str | int
 Notice = (
-    Literal["unanswered", "file_free", "edit_warning"]
-    | Literal["lease_granted", "lease_wanted", "lease_lost", "lease_dropped"]
-    | Literal["task_ready", "task_ended", "task_stalled", "claim_lapsed"]
+    Literal["unanswered", "file_free", "edit_warning", "resumed", "left_waiting"]
+    | Literal["lease_granted", "lease_wanted", "lease_in_the_way", "lease_lost", "lease_dropped"]
+    | Literal["task_ready", "task_unfinished", "task_ended", "task_cancelled", "task_stalled", "claim_lapsed"]
 )
 
 
@@ -85,7 +85,8 @@ class Marks(Record):
 class AgentEntry(Agent, Entry):
     """`has_vanished` from when it goes offline in the middle of a turn until it reports a state again.
 
-    `successor` is the session that took over its terminal, and gets its mail.
+    `successor` is the session that took over its terminal, and gets its mail. It `is_at_a_prompt` while its client
+    waits for its person. A run that cannot be woken waits at the gate until `lingers_until`.
     """
 
     table = "agent"
@@ -97,6 +98,9 @@ class AgentEntry(Agent, Entry):
     token: str | None = None
     successor: str | None = None
     woken_at: list[datetime] = []
+    wakes_per_hour: int = 12
+    is_at_a_prompt: bool = False
+    lingers_until: datetime | None = None
 
     @property
     def is_live(self) -> bool:
@@ -113,6 +117,13 @@ class AgentEntry(Agent, Entry):
     @property
     def place(self) -> str | None:
         return checkout_key(self.id, self.checkout) if self.checkout else None
+
+    def may_be_woken_by(self, person: str | None) -> bool:
+        """For work of that person's or, given None, for something that it asked for itself."""
+        return self.wake == "anyone" or (self.wake == "owner" and person in (None, self.person))
+
+    def lingers_at(self, now: datetime) -> bool:
+        return self.lingers_until is not None and now < self.lingers_until
 
 
 class Named(Entry):
@@ -191,6 +202,7 @@ class ItemEntry(Delivery, Entry):
 
     `on_behalf_of` is the person behind the work that it hands out; nobody, if its owner asked for it.
     `notice` names the kind of a message from the hub, and `is_fleeting` stood for some kinds in release 0.1.0.
+    It is shown with the request that it is `about`. A notice is `in_person` if the task that it hands out is.
     """
 
     table = "item"
@@ -206,6 +218,9 @@ class ItemEntry(Delivery, Entry):
     is_reported: bool = False
     notice: Notice | None = None
     is_fleeting: bool = False
+    is_broadcast: bool = False
+    about: int | None = None
+    in_person: bool = False
     on_behalf_of: str | None = None
     wakes_left: int = 3
 
@@ -214,7 +229,7 @@ class ItemEntry(Delivery, Entry):
         return self.status != "done"
 
 
-class RequestEntry(Entry):
+class RequestEntry(Request, Entry):
     """Who is answering a request. It is looked up in the store, since a reply may come at any time.
 
     Agents that have `declined` it are not offered it again, or two of them would pass it back and forth for ever.
@@ -222,12 +237,9 @@ class RequestEntry(Entry):
 
     table = "request"
     keyed_by = "message_id"
+    public = Request
 
-    message_id: int
-    responder: str | None = None
     claim: int | None = None
-    choice: str | None = None
-    answer: int | None = None
     is_offered: bool = False
     declined: list[str] = []
     is_reported: bool = False
@@ -269,6 +281,7 @@ class Want(Record):
 class LeaseEntry(Lease, Entry):
     """`place` is the key of an edit lease's checkout.
 
+    An edit lease that is not `taken_up` is a first right to a file, for one who was denied it.
     `notice` is the mail that announced its grant, and `reminder` the mail that asked for its release.
 
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
@@ -358,7 +371,10 @@ class TouchEntry(Forgettable):
 
 
 class TaskEntry(Task, Forgettable):
-    """It stays live for a day after it ends, so that its key is still known. `seq` dates its last change."""
+    """It stays live for a day after it ends, so that its key is still known. `seq` dates its last change.
+
+    Dispatch looks at it again at `dispatch_at`, and has `passed_over` the agents that did not do it.
+    """
 
     table = "task"
     public = Task
@@ -366,14 +382,44 @@ class TaskEntry(Task, Forgettable):
     seq: int = 0
     claim: int | None = None
     notice: int | None = None
+    dispatch_at: datetime | None = None
+    passed_over: list[str] = []
+    is_reminded: bool = False
 
     @property
     def due_at(self) -> datetime | None:
-        return self.finished_at + REMEMBERED if self.finished_at else None
+        return self.finished_at + REMEMBERED if self.finished_at else self.dispatch_at
 
     @property
     def notices(self) -> tuple[int | None, ...]:
         return (self.notice,)
+
+
+class BodyEntry(Entry):
+    """A task's body. It may be long, so it is only ever looked up in the store."""
+
+    table = "body"
+
+    id: int
+    text: str
+
+    @property
+    def is_live(self) -> bool:
+        return False
+
+
+class PauseEntry(Pause, Entry):
+    """For each agent that it has `stopped`: when, and what that agent was about to do."""
+
+    table = "pause"
+    is_expendable = True
+    public = Pause
+
+    stopped: dict[str, tuple[datetime, str]] = {}
+
+    @property
+    def is_live(self) -> bool:
+        return not self.is_lifted
 
 
 class NoteEntry(Note, Forgettable):

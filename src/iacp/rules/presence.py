@@ -9,16 +9,18 @@ from iacp.protocol.errors import Refusal
 from iacp.protocol.fields import GENERAL
 from iacp.protocol.identity import short_forms
 from iacp.protocol.records import Activity
-from iacp.rules import authorship, spans
+from iacp.rules import authorship, spans, wording
 from iacp.rules.entries import AgentEntry, RoleEntry
 from iacp.rules.leases import edits, lifecycle
 from iacp.rules.mail import delivery
 from iacp.rules.mail.kinds import SESSION_ENDED
 from iacp.rules.pagination import page
+from iacp.rules.waits import waits_of
 from iacp.rules.world import Caller, World
 
 # `heard_at` is no finer than this, so that a busy agent's reads do not each cost a commit.
 HEARD_WITHIN = timedelta(seconds=15)
+_ENDS_A_DENIAL = ("file_free", "lease_granted", "lease_dropped", "resumed")
 
 
 def arrive(world: World, caller: Caller, profile: Join | None = None) -> AgentEntry:
@@ -45,15 +47,15 @@ def set_state(world: World, caller: Caller, command: SetState) -> OneAgent:
     return OneAgent(agent=become(world, world.state.agents[caller.id], command.state, command.detail))
 
 
-def become(world: World, agent: AgentEntry, state: Activity, detail: str = "") -> AgentEntry:
-    if (agent.state, agent.detail) == (state, detail) and not agent.has_vanished:
+def become(world: World, agent: AgentEntry, state: Activity, detail: str = "", at_a_prompt: bool = False) -> AgentEntry:
+    if (agent.state, agent.detail, agent.is_at_a_prompt) == (state, detail, at_a_prompt) and not agent.has_vanished:
         return agent
     if agent.state != state:
         world.spans.append(spans.of_state(agent, world.now))
     since = agent.since if agent.state == state else world.now
     holds = 0 if state == "idle" else agent.holds
     changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds, has_vanished=False)
-    return world.announce("agent.state_changed", changed)
+    return world.announce("agent.state_changed", changed.but(is_at_a_prompt=at_a_prompt, lingers_until=None))
 
 
 def end_turn(world: World, agent: AgentEntry) -> None:
@@ -63,6 +65,7 @@ def end_turn(world: World, agent: AgentEntry) -> None:
 
 def leave(world: World, caller: Caller, command: Leave) -> Done:
     if agent := world.state.agents.get(caller.id):
+        _report_what_is_left_undone(world, agent)
         _go_offline(world, agent)
     # Also for one that had fallen silent, and so was offline already.
     for id in [lease.id for lease in world.state.leases_of[caller.id]]:
@@ -92,6 +95,7 @@ def succeed(world: World, caller: Caller, identity: str) -> None:
 
 def fall_silent(world: World, agent: AgentEntry) -> None:
     """It may only be busy, so the leases that it asked for run their course."""
+    _report_what_is_left_undone(world, agent)
     _go_offline(world, agent)
     edits.release_all(world, agent.id)
     for lease in world.state.leases_of[agent.id]:
@@ -130,7 +134,16 @@ def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
     world.spans.append(spans.of_state(agent, world.now))
     has_vanished = agent.has_vanished or agent.state != "idle"
     gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
-    return world.announce("agent.left", gone)
+    return world.announce("agent.left", gone.but(is_at_a_prompt=False))
+
+
+def _report_what_is_left_undone(world: World, agent: AgentEntry) -> None:
+    """Nothing can wake a session that has ended, so its person is told what it never got."""
+    waits = [each.text for each in waits_of(world, agent) if each.kind != "task"] if agent.checkout else []
+    unread = [each for each in world.state.unread_of[agent.id] if each.notice in _ENDS_A_DENIAL and agent.checkout]
+    if undone := [*waits, *(["had yet to hear that it could go on"] if unread else [])]:
+        text = f"{wording.who(world, agent.id)} ended with work undone: {wording.some(undone)}."
+        delivery.notify(world, agent.person, "left_waiting", text)
 
 
 def _change_role(world: World, agent: str, old: str | None, new: str | None) -> None:

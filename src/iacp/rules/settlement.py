@@ -7,14 +7,16 @@ know of tasks or chat.
 from collections.abc import Callable
 from typing import Any
 
-from iacp.rules import notes, presence, tasks
+from iacp.rules import dispatch, notes, presence, stalls, tasks
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.entries import (
     AgentEntry,
     Entry,
     ExchangeEntry,
+    ItemEntry,
     LeaseEntry,
     NoteEntry,
+    PauseEntry,
     TaskEntry,
     TokenEntry,
     TouchEntry,
@@ -31,7 +33,9 @@ _WHEN_DUE: dict[type[Entry], Callable[[World, Any], object]] = {
     ExchangeEntry: exchanges.end,
     LeaseEntry: lifecycle.fall_due,
     NoteEntry: notes.fall_due,
-    TaskEntry: lambda world, task: world.put(task.but(is_forgotten=True)),
+    TaskEntry: lambda world, task: (
+        world.put(task.but(is_forgotten=True)) if task.finished_at else dispatch.fall_due(world, task)
+    ),
     TouchEntry: lambda world, touch: world.put(touch.but(is_forgotten=True)),
     TokenEntry: lambda world, token: world.put(token.but(revoked=True)),
 }
@@ -47,6 +51,11 @@ def settle(world: World) -> None:
         for type, about in changes:
             if type == "agent.left" and isinstance(about, AgentEntry):
                 requests.agent_left(world, about)
+        closed = {about.message_id: about for _, about in changes if isinstance(about, ItemEntry) and not about.is_live}
+        for item in (each for each in closed.values() if each.is_request):
+            requests.closed(world, item)
+        if any(isinstance(about, AgentEntry | TaskEntry | PauseEntry) for _, about in changes):
+            dispatch.run(world)
         queue.serve(world, [about for type, about in changes if isinstance(about, LeaseEntry) and _moves(type, about)])
 
 
@@ -58,6 +67,8 @@ def _follow_up(world: World, type: str, about: Entry) -> None:
         (tasks if work == "task" else requests).claim_ended(world, about, int(id))
     elif isinstance(about, AgentEntry) and type in ("agent.state_changed", "agent.left"):
         tasks.agent_changed(world, about)
+        if about.state == "idle":
+            stalls.break_circle(world, about)
     elif isinstance(about, TaskEntry) and about.finished_at:
         tasks.task_ended(world, about)
 

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from iacp.protocol.identity import short_forms
+from iacp.protocol.identity import short_forms, short_name
 from iacp.protocol.resources import fold
 from iacp.rules import entries
 from iacp.rules.policy import Policy
@@ -24,7 +24,7 @@ class State:
         self.channels = Table(entries.ChannelEntry)
 
         self.agents = Table(entries.AgentEntry)
-        self.agents_called = self.agents.index(lambda agent: short_forms(agent.id))
+        self.agents_called = self.agents.index(lambda agent: [*short_forms(agent.id), short_name(agent.id)])
         self.agents_in = self.agents.index(lambda agent: [agent.repo])
         self.agents_at = self.agents.index(lambda agent: [agent.place] if agent.place else [])
         self.answerers_in = self.agents.index(lambda agent: agent.channels if agent.answers else [])
@@ -66,9 +66,14 @@ class State:
         self.tasks_keyed = self.tasks.index(lambda task: [task.key] if task.key else [])
         self.tasks_that_are = self.tasks.index(lambda task: [task.status, (task.status, task.channel)])
         self.open_tasks_of = self.tasks.index(lambda task: [] if task.finished_at else [task.creator, task.assignee])
+        self.to_dispatch = self.tasks.index(
+            lambda task: [task.channel] if task.dispatch and task.status == "ready" else []
+        )
+        self.offered_to = self.tasks.index(lambda task: [task.offered_to] if task.offered_to else [])
         self.tasks_waiting_for = self.tasks.index(lambda task: task.waits_for if task.status == "waiting" else [])
 
         self.notes = Table(entries.NoteEntry)
+        self.pauses = Table(entries.PauseEntry)
 
         self.tables: dict[str, Table[Any]] = {
             table.entry_type.table: table for table in vars(self).values() if isinstance(table, Table)

@@ -5,7 +5,7 @@ from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
 from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
-from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
+from iacp.rules.entries import AgentEntry, BodyEntry, LeaseEntry, Notice, TaskEntry
 from iacp.rules.leases import lifecycle
 from iacp.rules.mail import delivery, receipts
 from iacp.rules.mail.kinds import effects_of
@@ -20,6 +20,8 @@ def create(world: World, caller: Caller, command: CreateTask) -> CreatedTask:
     earlier = [_known(world, id) for id in dict.fromkeys(command.after)]
     agents = list({agent.id: agent for agent in (_upstream(world, each) for each in command.after_idle)}.values())
     assignee = addresses.resolve(world, command.assignee).name if command.assignee else None
+    if assignee and command.dispatch:
+        raise invalid("dispatch", "a task has an assignee or is dispatched, not both")
     twins = [each for each in world.state.tasks_keyed[command.key] if each.status in (*OPEN, "done")]
     if twins and not command.again:
         return CreatedTask(task=twins[-1], created=False)
@@ -39,13 +41,17 @@ def create(world: World, caller: Caller, command: CreateTask) -> CreatedTask:
         after_idle=[agent.id for agent in agents],
         waits_for=waits_for,
         created_at=world.now,
+        dispatch=command.dispatch,
+        in_person=caller.is_in_person(),
     )
+    if command.body:
+        world.put(BodyEntry(id=task.id, text=command.body))
     task = _change(world, "task.created", task)
     for failed in (each for each in earlier if each.status in ("failed", "cancelled")):
         _tell_of_failure(world, task, failed)
     for gone in (agent for agent in agents if agent.has_vanished):
         _tell_of_vanishing(world, task, gone)
-    return CreatedTask(task=task if waits_for else _tell_the_assignee(world, task), created=True)
+    return CreatedTask(task=_whole(world, task if waits_for else _tell_the_assignee(world, task)), created=True)
 
 
 def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
@@ -63,8 +69,10 @@ def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:
         raise Refusal("forbidden", f"Task {task.id} is assigned to {task.assignee}.", "Leave it to them.")
     lease = lifecycle.claim(world, caller.id, f"task:{task.id}", command.ttl, command.owner)
     if not held:
-        task = _change(world, "task.claimed", task.but(status="claimed", claimant=caller.id, claim=lease.id))
-    return ClaimedTask(task=task, lease=lease)
+        task = _change(
+            world, "task.claimed", _unoffered(task).but(status="claimed", claimant=caller.id, claim=lease.id)
+        )
+    return ClaimedTask(task=_whole(world, task), lease=lease)
 
 
 def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
@@ -81,10 +89,13 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
         _check_mail_is_read(world, caller)
     if task.claim and task.status == "claimed":
         lifecycle.end(world, world.state.leases[task.claim], "released", command.status)
-    ended = task.but(status=command.status, result=command.result, finished_at=world.now)
-    for reader in sorted({task.creator, task.claimant or caller.id} - {caller.id}):
-        result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
-        delivery.notify(world, reader, "task_ended", f"{caller.id} marked {_named(task)} as {ended.status}.{result}")
+    ended = _unoffered(task).but(status=command.status, result=command.result, finished_at=world.now)
+    result = f" Result: {wording.gist(ended.result, 1000)}" if ended.result else ""
+    readers: dict[str, Notice] = {task.claimant or caller.id: "task_cancelled"}
+    readers |= dict.fromkeys(_waiting_for(world, task), "task_ended")
+    for reader, kind in readers.items():
+        if reader != caller.id:
+            delivery.notify(world, reader, kind, f"{caller.id} marked {wording.task(task)} as {ended.status}.{result}")
     return OneTask(task=_change(world, f"task.{ended.status}", ended))
 
 
@@ -95,13 +106,13 @@ def list_tasks(world: World, caller: Caller, command: ListTasks) -> Tasks:
 
 
 def replay_creation(world: World, answer: CreatedTask) -> CreatedTask:
-    return CreatedTask(task=_known(world, answer.task.id), created=answer.created)
+    return CreatedTask(task=_whole(world, _known(world, answer.task.id)), created=answer.created)
 
 
 def replay_claim(world: World, answer: ClaimedTask) -> ClaimedTask:
     if answer.task is None or answer.lease is None:
         return answer
-    return ClaimedTask(task=_known(world, answer.task.id), lease=lifecycle.present(world, answer.lease))
+    return ClaimedTask(task=_whole(world, _known(world, answer.task.id)), lease=lifecycle.present(world, answer.lease))
 
 
 def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
@@ -109,9 +120,10 @@ def claim_ended(world: World, lease: LeaseEntry, id: int) -> None:
     task = world.state.tasks[id]
     if (task.status, task.claim) != ("claimed", lease.id):
         return
-    task = _change(world, "task.ready", task.but(status="ready", claimant=None, claim=None))
+    passed_over = [*task.passed_over, lease.holder] if task.dispatch else []
+    task = _change(world, "task.ready", task.but(status="ready", claimant=None, claim=None, passed_over=passed_over))
     if (task.creator, lease.status) != (lease.holder, "released"):
-        text = f"The claim of {lease.holder} on {_named(task)} was {lease.status} before it was finished."
+        text = f"The claim of {lease.holder} on {wording.task(task)} was {lease.status} before it was finished."
         delivery.notify(world, task.creator, "claim_lapsed", f"{text} It is ready again.")
     # An assignee that gave it back needs no telling that it is there.
     if lease.status == "expired" or not _is_assigned_to(world, task, lease.holder):
@@ -137,6 +149,38 @@ def agent_changed(world: World, agent: AgentEntry) -> None:
             _stop_waiting(world, task, agent.id)
         elif agent.has_vanished:
             _tell_of_vanishing(world, task, agent)
+
+
+def hand_to(world: World, task: TaskEntry, inbox: str, role: str | None = None) -> TaskEntry:
+    """The notice speaks with the voice of the task's creator."""
+    verb = "assigned" if task.assignee else "has handed"
+    text = f"{task.creator} {verb} you {wording.task(task)}, and it is ready. Claim it before you start"
+    text += f': the iacp tool task(action="claim", id={task.id}) gives all of it.'
+    voice = {"on_behalf_of": delivery.person_behind(world, task.creator), "in_person": task.in_person}
+    return world.put(task.but(notice=delivery.notify(world, inbox, "task_ready", text, role=role, **voice)))
+
+
+def remind_of_unfinished(world: World, agent: AgentEntry) -> None:
+    """Once for each dispatched task. Left as it is, the task would be done again when its claim lapsed."""
+    for task in claimed_by(world, agent.id):
+        if task.dispatch and not task.is_reminded:
+            text = f"You have claimed {wording.task(task)}, and not finished it. If it is done or has failed, say so"
+            text += f' with task(action="finish", id={task.id}, ...). Otherwise go on with it.'
+            world.put(task.but(is_reminded=True, notice=delivery.notify(world, agent.id, "task_unfinished", text)))
+
+
+def claimed_by(world: World, agent: str) -> list[TaskEntry]:
+    claims = (each.resources[0].partition(":") for each in world.state.leases_of[agent] if each.kind == "claim")
+    return [world.state.tasks[int(id)] for work, _, id in claims if work == "task"]
+
+
+def _whole(world: World, task: TaskEntry) -> TaskEntry:
+    body = world.find(BodyEntry, task.id)
+    return task.but(body=body.text) if body else task
+
+
+def _unoffered(task: TaskEntry) -> TaskEntry:
+    return task.but(offered_to=None, dispatch_at=None, is_reminded=False)
 
 
 def _change(world: World, type: str, task: TaskEntry) -> TaskEntry:
@@ -170,12 +214,12 @@ def _may_take(world: World, caller: Caller, task: TaskEntry) -> bool:
 
 
 def _next_ready(world: World, caller: Caller) -> TaskEntry | None:
-    """The oldest that is assigned to the caller, else to nobody. An agent in a checkout keeps to its channels."""
+    """The oldest that is meant for the caller, else for nobody. An agent in a checkout keeps to its channels."""
     ready, agent = world.state.tasks_that_are["ready"], world.state.agents.get(caller.id)
     channels = agent.channels if agent and agent.checkout else None
-    own = (task for task in ready if _is_assigned_to(world, task, caller.id))
+    own = (task for task in ready if task.offered_to == caller.id or _is_assigned_to(world, task, caller.id))
     open_to_all = (task for task in ready if not task.assignee and (channels is None or task.channel in channels))
-    return next(own, None) or next(open_to_all, None)
+    return next(own, None) or min(open_to_all, key=lambda task: task.offered_to is not None, default=None)
 
 
 def _check_mail_is_read(world: World, caller: Caller) -> None:
@@ -200,24 +244,28 @@ def _stop_waiting(world: World, task: TaskEntry, met: int | str) -> None:
 
 def _tell_the_assignee(world: World, task: TaskEntry) -> TaskEntry:
     for each in addresses.candidates(world, task.assignee or ""):
-        text = f"{task.creator} assigned you {_named(task)}, and it is ready. Claim it before you start."
-        person = delivery.person_behind(world, task.creator)
-        notice = delivery.notify(world, each.inbox, "task_ready", text, role=each.role, on_behalf_of=person)
-        task = world.put(task.but(notice=notice))
+        task = hand_to(world, task, each.inbox, each.role)
     return task
 
 
+def _waiting_for(world: World, task: TaskEntry) -> list[str]:
+    """Its creator and, while it is not ready, an assignee that has been told to wait."""
+    assignees = addresses.candidates(world, task.assignee or "") if task.status == "waiting" else []
+    present = [each.inbox for each in assignees if each.inbox in world.state.agents]
+    return list(dict.fromkeys([addresses.heir_of(world, task.creator), *present]))
+
+
 def _tell_of_failure(world: World, task: TaskEntry, failed: TaskEntry) -> None:
-    text = f"Your {_named(task)} will not become ready: it depends on {_named(failed)}, which ended as {failed.status}."
-    delivery.notify(
-        world, task.creator, "task_stalled", f"{text} Cancel it, and create it again if it is still needed."
-    )
+    why = f"will not become ready: it depends on {wording.task(failed)}, which ended as {failed.status}."
+    _tell_of_stall(world, task, why, "Cancel it, and create it again if it is still needed.")
 
 
 def _tell_of_vanishing(world: World, task: TaskEntry, agent: AgentEntry) -> None:
-    text = f"Your {_named(task)} waits for {agent.id} to turn idle, but that agent vanished while at work."
-    delivery.notify(world, task.creator, "task_stalled", f"{text} The task goes on waiting unless you cancel it.")
+    why = f"waits for {agent.id} to turn idle, but that agent vanished while at work."
+    _tell_of_stall(world, task, why, "The task goes on waiting unless you cancel it.")
 
 
-def _named(task: TaskEntry) -> str:
-    return f"task {task.id}{wording.reason(task.title)}"
+def _tell_of_stall(world: World, task: TaskEntry, why: str, creators_step: str) -> None:
+    for index, reader in enumerate(_waiting_for(world, task)):
+        step = "Do not wait for it." if index else creators_step
+        delivery.notify(world, reader, "task_stalled", f"Your {wording.task(task)} {why} {step}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from iacp.protocol.durations import duration
 from iacp.protocol.quoting import label, quote_within
-from iacp.protocol.records import Agent, Lease
+from iacp.protocol.records import Agent, Lease, Task
 from iacp.rules.world import World
 
 
@@ -50,6 +50,8 @@ def held(world: World, lease: Lease, reader: str) -> str:
     left = duration(lease.expires_at - world.now)
     if lease.status == "queued":
         return f"{lease.holder} is ahead in line for {what}{reason(lease.reason)}."
+    if lease.kind == "edit" and not lease.taken_up:
+        return f"{what} is kept for {who(world, lease.holder)}, who was waiting for it, for another {left}."
     if lease.kind == "edit":
         return f"{what} is being edited by {who(world, lease.holder)}, and is leased for another {left}."
     return f"{what} is leased by {lease.holder}{reason(lease.reason)} for another {left}."
@@ -60,3 +62,7 @@ def previous(lease: Lease) -> str:
         return ""
     note = f", and left the note {gist(before.note, 400)}" if before.note else ""
     return f"{before.holder} held it before you{reason(before.reason)}{note}."
+
+
+def task(task: Task) -> str:
+    return f"task {task.id}{reason(task.title)}"

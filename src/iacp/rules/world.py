@@ -4,13 +4,13 @@ A change takes effect in memory at once, so that rules can build on each other. 
 journal, or undoes it if the command was refused or the commit failed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from iacp.protocol.answers import Span
-from iacp.protocol.identity import HUB
+from iacp.protocol.identity import HUB, is_person
 from iacp.protocol.records import Message
 from iacp.rules.entries import Entry, Key, TokenEntry
 from iacp.rules.policy import Requester
@@ -39,6 +39,8 @@ class History(Protocol):
 
     def search(self, query: str, channel: str | None, limit: int, before: int | None = None) -> Found: ...
 
+    def latest_events(self, types: Collection[str], since: datetime, limit: int) -> list[tuple[str, str, str, str]]: ...
+
     def channels(self, limit: int) -> list[str]: ...
 
     def span_totals(self, start: float) -> list[tuple[str, str, str, int, float]]: ...
@@ -57,8 +59,11 @@ class Later(Generic[A_co]):
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """It `is_a_model` if a model wrote this call under a person's token."""
+
     id: str
     token: TokenEntry
+    is_a_model: bool = False
 
     @property
     def is_agent(self) -> bool:
@@ -67,6 +72,12 @@ class Caller:
     @property
     def via(self) -> str | None:
         return self.token.name if self.token.role == "bridge" else None
+
+    def is_in_person(self, is_vouched_for: bool = False) -> bool:
+        """Whether a person's own hand is behind this call. Only a bridge can vouch for that."""
+        if self.via:
+            return is_vouched_for and is_person(self.id)
+        return not (self.is_agent or self.is_a_model)
 
     @property
     def requester(self) -> Requester:

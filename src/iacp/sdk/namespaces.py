@@ -53,6 +53,8 @@ class Agents(Namespace[C]):
     await_wake = Method(ops.agents_await_wake)
     list = Method(ops.agents_list)
     statuses = Method(ops.agents_statuses)
+    pause = Method(ops.agents_pause)
+    resume = Method(ops.agents_resume)
 
 
 class Messages(Namespace[C]):
@@ -96,6 +98,10 @@ class Bottlenecks(Namespace[C]):
 
 class Attention(Namespace[C]):
     get = Method(ops.attention_get)
+
+
+class Summary(Namespace[C]):
+    get = Method(ops.summary_get)
 
 
 class Hooks(Namespace[C]):
@@ -150,6 +156,7 @@ class Operations(Generic[C]):
         self.timeline: Timeline[C] = Timeline(client)
         self.bottlenecks: Bottlenecks[C] = Bottlenecks(client)
         self.attention: Attention[C] = Attention(client)
+        self.summary: Summary[C] = Summary(client)
         self.hooks: Hooks[C] = Hooks(client)
         self.leases: Leases[C] = Leases(client)
         self.policy: Policy[C] = Policy(client)

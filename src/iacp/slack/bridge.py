@@ -20,6 +20,7 @@ from iacp.local.home import LocalError
 from iacp.sdk import AsyncClient, Refusal
 from iacp.sdk.signals import run_until_signal
 from iacp.slack import posts
+from iacp.slack.alerts import alert
 from iacp.slack.api import BadToken, Outage, Refused, ShutOut, Slack, missing_scope, shut_out
 from iacp.slack.config import SOURCES, Config, Tokens
 from iacp.slack.events import EventFilter
@@ -79,6 +80,7 @@ async def _mirror(parties: Parties, config: Config) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(persist(lambda: listen(parties, inbounds)))
             tasks.create_task(persist(lambda: follow(parties, config.channels, nudge)))
+            tasks.create_task(persist(lambda: alert(parties)))
             for channel in inbounds:
                 tasks.create_task(persist(inbounds[channel].step))
                 tasks.create_task(persist(outbounds[channel].step))

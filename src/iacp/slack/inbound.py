@@ -73,7 +73,7 @@ class Inbound:
                 case Clicked():
                     await self._choose(body)
                 case Said() if link:
-                    await self._hub.messages.edit(id=link.message, text=await self._text(body))
+                    await self._edit(link.message, body)
                 case Said():
                     await self._post(arrival.ts, body)
                 case None if link:
@@ -103,6 +103,7 @@ class Inbound:
             channel=None if thread else self._hub_channel,
             reply_to=thread.thread if thread else None,
             external_id=posts.external_id(self._channel, ts, said.thread_ts),
+            in_person=self._is_linked(said),
         )
         to = list(filter(None, _ADDRESS.findall(text))) if is_live else []
         try:
@@ -116,12 +117,18 @@ class Inbound:
         message = posted.message
         # It was posted before a crash, and edited since.
         if message.text != text and not message.deleted:
-            await self._hub.messages.edit(id=message.id, text=text)
+            await self._edit(message.id, said)
         self._ledger.link(
             Link(self._channel, ts, said.thread_ts, message.id, message.thread, 0, posts.version(message))
         )
         if remarks:
             await self._tell(said, ts, " ".join(remarks))
+
+    async def _edit(self, id: int, said: Said) -> None:
+        # Only a message's author can edit it in Slack. The configuration may name them otherwise than it did.
+        is_theirs = (await self._hub.messages.history(id=id)).messages[0].sender == (sender := await self._sender(said))
+        editor = self._hub.acting_as(sender) if is_theirs else self._hub
+        await editor.messages.edit(id=id, text=await self._text(said), in_person=self._is_linked(said))
 
     async def _choose(self, click: Clicked) -> None:
         (question,) = (await self._hub.messages.history(id=click.question)).messages
@@ -132,7 +139,12 @@ class Inbound:
             reply_to=question.id,
             choice=question.options[click.option],
             external_id=f"slack-click/{click.question}/{click.option}/{click.author}",
+            in_person=self._is_linked(click),
         )
+
+    def _is_linked(self, cause: Said | Clicked) -> bool:
+        """Whether the configuration says whose account this is. Only then do their words carry their authority."""
+        return cause.author in self._parties.people.linked.values()
 
     def _thread(self, said: Said) -> Link | None:
         return self._ledger.link_in_slack_thread(self._channel, said.thread_ts)

@@ -6,7 +6,11 @@ _READING_SCOPES = ["channels:history", "channels:read", "groups:history", "group
 
 MANIFEST = {
     "display_information": {"name": "IACP", "description": "Agents and people in one conversation."},
-    "features": {"bot_user": {"display_name": "iacp", "always_online": True}},
+    "features": {
+        "bot_user": {"display_name": "iacp", "always_online": True},
+        # Where its direct messages appear. It reads none.
+        "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": True},
+    },
     "oauth_config": {"scopes": {"bot": sorted([*NEEDED_SCOPES, *_READING_SCOPES])}},
     "settings": {
         "socket_mode_enabled": True,

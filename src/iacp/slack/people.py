@@ -20,6 +20,7 @@ class People:
     def __init__(self, slack: Slack, ledger: Ledger, linked: dict[str, str], own_member: str) -> None:
         self._slack = slack
         self._ledger = ledger
+        self.linked = linked
         given = ledger.people()
         self._names = {**given, **{member: name for name, member in linked.items()}, own_member: HUB}
         self._members = {**{name: member for member, name in given.items()}, **linked}

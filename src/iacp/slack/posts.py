@@ -14,6 +14,7 @@ _METADATA = "iacp_message"
 LONGEST = 3_000
 _LABEL = 75
 _USERNAME = 80
+AS_TEXT = {"mrkdwn": False, "parse": "none", "link_names": False, "unfurl_links": False, "unfurl_media": False}
 
 
 def contents(message: Message, member_called: Callable[[str], str | None], with_buttons: bool = True) -> list[Json]:

@@ -11,8 +11,8 @@ _MOST_AGENTS = 50
 
 async def status(hub: AsyncClient) -> str:
     found = await hub.agents.statuses(limit=_MOST_AGENTS)
-    lines = [_line(each) for each in found.statuses]
-    if sum(found.counts.values()) > len(lines):
+    lines = [*(f"PAUSED: {' '.join(each.text.split())}" for each in found.pauses), *map(_line, found.statuses)]
+    if sum(found.counts.values()) > len(found.statuses):
         lines.append("There are more: `iacp status` in a terminal lists them all.")
     return "\n".join(lines) or "No agent is present."
 

@@ -1,7 +1,8 @@
 """The questions that can be asked of one stored workspace."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Span
@@ -48,6 +49,17 @@ class Reader:
             " WHERE events.workspace = :workspace AND seq > :after ORDER BY seq LIMIT :limit",
             after=after,
             limit=limit,
+        ).fetchall()
+
+    def latest_events(self, types: Collection[str], since: datetime, limit: int) -> list[tuple[str, str, str, str]]:
+        """The type, time, actor and JSON data of each, newest first. They must not be about messages."""
+        names = {f"type{index}": type for index, type in enumerate(types)}
+        return self._ask(
+            "SELECT type, at, actor, data FROM events WHERE workspace = :workspace AND at >= :since"
+            f" AND type IN ({', '.join(f':{name}' for name in names)}) ORDER BY seq DESC LIMIT :limit",
+            since=since.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+            limit=limit,
+            **names,
         ).fetchall()
 
     def message(self, id: int) -> Message | None:

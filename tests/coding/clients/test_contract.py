@@ -69,7 +69,7 @@ def test_with_the_hub_down_only_the_person_is_told_and_only_once(name, shop, mon
     session = Session(name, shop, "one")
     warning = session.fire("edit")
     (text,) = re.findall(r'"(IACP is not protecting[^"]*)"', json.dumps(warning))
-    assert (warning, session.fire("edit")) == (session.client.warn(text), {})
+    assert (warning, session.fire("edit")) == (session.client.tell_person(text), {})
 
 
 def test_its_settings_go_in_once_name_every_sampled_event_and_come_out_again(name, tmp_path, monkeypatch):

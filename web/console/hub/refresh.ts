@@ -13,6 +13,7 @@ const STALE_AFTER: Record<string, Operation[]> = {
   inbox: ["messages.history", "messages.search", "inbox.list", ...NOW, "bottlenecks.get"],
   lease: ["leases.list", ...NOW, ...INSIGHTS],
   task: ["tasks.list", ...NOW],
+  pause: NOW,
   note: ["notes.list"],
 };
 

@@ -40,8 +40,8 @@ export function Agents() {
   );
 }
 
-function matches({ agent, state, where, doing, waits, holds }: AgentStatus, filter: string): boolean {
-  const words = [agent.id, state, where, ...doing, ...waits.map((wait) => wait.text), holds];
+function matches({ agent, name, state, where, doing, waits, holds }: AgentStatus, filter: string): boolean {
+  const words = [agent.id, name, state, where, ...doing, ...waits.map((wait) => wait.text), holds];
   return words.join(" ").toLowerCase().includes(filter.trim().toLowerCase());
 }
 

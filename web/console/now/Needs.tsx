@@ -8,7 +8,7 @@ import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { threadOf } from "../route";
 
-const KINDS = { question: "Question", conflict: "Conflict", agent: "Terminal", task: "Task" };
+const KINDS = { question: "Question", conflict: "Conflict", agent: "Agent", task: "Task" };
 
 export function Needs() {
   const { data, error } = useAttention();
@@ -36,25 +36,26 @@ export function Needs() {
 }
 
 function row(need: Need) {
-  const subject = need.message ?? need.lease ?? need.agent ?? need.task;
   return (
-    <li key={`${need.kind} ${subject?.id}`} className="entry need">
+    <li key={need.key} className="entry need">
       <p className="kind">
         <span className={need.is_yours ? "tag urgent" : "tag"}>{KINDS[need.kind]}</span>
         <Span since={need.since} />
       </p>
       <div>
-        {need.message ? <Markdown text={need.message.text} /> : <bdi>{need.title}</bdi>}
+        {need.message && need.kind === "question" ? <Markdown text={need.message.text} /> : <bdi>{need.title}</bdi>}
         <p className="muted" title={need.holds_up.join("\n")}>
           <bdi>{need.detail}</bdi>
         </p>
+        {(need.kind === "agent" || need.task?.dispatch) && <Markdown text={need.next_step} />}
       </div>
       <div className="decisions">{decisions(need)}</div>
     </li>
   );
 }
 
-function decisions({ message, lease, task, next_step }: Need) {
+function decisions({ kind, message, lease, task }: Need) {
+  if (message && kind !== "question") return <Dismiss message={message}>Dismiss</Dismiss>;
   if (message) {
     return (
       <>
@@ -74,5 +75,5 @@ function decisions({ message, lease, task, next_step }: Need) {
       </>
     );
   }
-  return task ? <Cancel task={task} /> : <span className="muted">{next_step}</span>;
+  return task && <Cancel task={task} />;
 }

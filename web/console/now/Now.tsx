@@ -1,5 +1,5 @@
 import "./now.css";
-import { useNotes, useRead } from "../hub/queries";
+import { useAttention, useNotes, useRead } from "../hub/queries";
 import { Dismiss } from "../parts/decisions";
 import { Markdown } from "../parts/Markdown";
 import { Who } from "../parts/names";
@@ -22,10 +22,11 @@ export function Now() {
   );
 }
 
-/** Requests are left out, since they are needs. */
+/** What is among the needs is left out. */
 function Mail() {
   const items = useRead("inbox.list", { unread: true }).data?.items ?? [];
-  const messages = items.map((item) => item.message).filter((message) => message.intent === "inform");
+  const needed = useAttention().data?.needs.map((need) => need.message?.id) ?? [];
+  const messages = items.map((item) => item.message).filter(({ id, intent }) => intent === "inform" && !needed.includes(id));
   if (!messages.length) return null;
   return (
     <Panel title="Your unread mail">

@@ -4,7 +4,7 @@ from iacp.protocol.answers import Briefing
 from iacp.protocol.commands import GetBriefing
 from iacp.protocol.durations import duration
 from iacp.protocol.quoting import label
-from iacp.rules import wording
+from iacp.rules import pauses, wording
 from iacp.rules.briefing import sections
 from iacp.rules.briefing.page import Page, Section
 from iacp.rules.briefing.sections import add_peers
@@ -21,7 +21,7 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     known = Marks(epoch=agent.marks.epoch) if command.whole else agent.marks
     is_whole = known.seq is None
     opening = _introduction(agent, command.tools) if is_whole else "Since you last looked:"
-    page = Page(world, agent.id, command.budget, opening, command.tools)
+    page = Page(world, caller, command.budget, opening, command.tools)
 
     # Mail comes first, yet a flood of it must not keep an agent from learning what it holds.
     held = [_holding(world, lease) for lease in world.state.leases_of[agent.id]] if is_whole else []
@@ -30,6 +30,8 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     page.add_mail([item for item in world.state.inbox_of[agent.id] if is_whole or item.status == "unread"])
     page.room += kept_back
     page.add_lines(Section.HELD, held)
+    if is_whole and (pause := pauses.pause_of(world, agent)):
+        page.add_lines(Section.NOTES, [f"{pause.text} Until that is lifted, you can neither edit nor run commands."])
     peers = add_peers(world, page, agent, known.peers)
     page.add_lines(Section.TASKS, sections.task_lines(world, agent, known.seq))
     page.add_lines(Section.NOTES, sections.note_lines(world, agent, None if is_whole else known.notes))
@@ -50,7 +52,7 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
     notes = sections.note_lines(world, agent, agent.marks.notes)
     if not (urgent or notes):
         return Briefing()
-    page = Page(world, agent.id, budget, "While you were working:")
+    page = Page(world, caller, budget, "While you were working:")
     page.add_mail(urgent)
     page.add_lines(Section.NOTES, notes)
     marks = agent.marks.model_copy(update={"notes": world.seq}) if notes else None
@@ -73,12 +75,12 @@ def _introduction(agent: AgentEntry, has_tools: bool) -> str:
 def _holding(world: World, lease: LeaseEntry) -> str:
     what = wording.resources(world, lease.resources, lease.holder)
     if lease.kind == "edit":
-        return f"{what}, which you edited, until your turn ends"
+        return f"{what}, which {'you edited' if lease.taken_up else 'is kept for you to edit'}, until your turn ends"
     if lease.status == "queued":
         return f"a place in line for {what}, as lease {lease.id}"
     if what.startswith("task:") and lease.kind == "claim":
         task = world.state.tasks[int(what.removeprefix("task:"))]
-        return f"task {task.id}{wording.reason(task.title)}, which you claimed and must finish"
+        return f"{wording.task(task)}, which you claimed and must finish; claiming it again gives all of it"
     left = duration(lease.expires_at - world.now)
     return f"lease {lease.id} on {what}{wording.reason(lease.reason)}, for another {left}"
 

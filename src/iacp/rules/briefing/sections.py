@@ -56,7 +56,7 @@ def _line(world: World, agent: AgentEntry, peer: AgentEntry) -> str:
     line += f" is {peer.state}{wording.reason(peer.detail)}"
     for lease in _leases(world, peer, "explicit")[:MOST_LEASES]:
         line += f"; holds {wording.resources(world, lease.resources, agent.id)}{wording.reason(lease.reason)}"
-    if files := [lease.resources[0] for lease in _leases(world, peer, "edit")]:
+    if files := [lease.resources[0] for lease in _leases(world, peer, "edit") if lease.taken_up]:
         line += f"; is editing {wording.resources(world, files, agent.id)}"
     return line
 

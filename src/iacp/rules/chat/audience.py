@@ -39,8 +39,14 @@ def audience_of(world: World, caller: Caller, command: Post, parent: Message | N
     if parent:
         _add_replied_to(world, caller, command, parent, audience)
     asks_by_default = not caller.is_agent and (parent is None or names_an_agent or audience.is_follow_up)
+    asks_by_default = asks_by_default and not command.everyone
     audience.intent = command.intent or ("request" if command.options or asks_by_default else "inform")
     _check_room(world, audience)
+    if command.everyone:
+        channel = parent.channel if parent else command.channel or addresses.home_channel(world, caller)
+        for agent in world.state.agents.all():
+            if channel in agent.channels and agent.id != caller.id and delivery.has_room(world, agent.id):
+                audience.add(Addressee(agent.id))
     return audience
 
 

@@ -4,8 +4,9 @@ from iacp.protocol.answers import Posted
 from iacp.protocol.commands import Post
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.fields import NOTICES
+from iacp.protocol.identity import is_agent
 from iacp.protocol.records import Message
-from iacp.rules import addresses, bridges, wakeups
+from iacp.rules import addresses, bridges
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.chat.audience import Audience, audience_of
 from iacp.rules.entries import ExternalEntry
@@ -46,12 +47,13 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
         choice=command.choice,
         via=caller.via,
         external_id=command.external_id,
+        in_person=caller.is_in_person(command.in_person),
     )
     if external:
         world.put(ExternalEntry(name=external, message_id=id))
     if parent and not command.interim:
         requests.answer(world, caller, message, parent, audience.answered)
-    _deliver(world, world.publish(message), audience)
+    _deliver(world, world.publish(message), audience, command)
     return Posted(message=message, warnings=audience.warnings)
 
 
@@ -100,13 +102,15 @@ def _check_informed(world: World, caller: Caller, thread: int) -> None:
         )
 
 
-def _deliver(world: World, message: Message, audience: Audience) -> None:
+def _deliver(world: World, message: Message, audience: Audience, command: Post) -> None:
     addressees = audience.addressees.values()
     gone = [each for each in addressees if addresses.is_gone(world, each)]
     is_offered = message.intent == "request" and len(gone) == len(addressees)
     offered_to = requests.answerers(world, message) if is_offered else []
     muted = exchanges.count(world, message, list(dict.fromkeys([*audience.addressees, *offered_to])))
-    askers = {item.sender for item in audience.answered}
+    # An agent's "still looking" is no answer, but any word from a person may be.
+    answered = [] if command.interim and is_agent(message.sender) else audience.answered
+    asked = {addresses.heir_of(world, item.sender): item.message_id for item in answered}
     for each in (each for each in addressees if bridges.keeps(world, each.inbox, message)):
         delivery.deliver(
             world,
@@ -115,7 +119,8 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
             role=each.role,
             offer=is_offered,
             muted=each.inbox in muted,
-            is_awaited=each.inbox in askers,
+            is_broadcast=command.everyone,
+            **({"is_awaited": True, "about": asked[each.inbox], "on_behalf_of": None} if each.inbox in asked else {}),
             # It may be a mere "thanks", so the agent is asked once and then believed.
             **({"holds_left": 1} if audience.is_follow_up else {}),
         )
@@ -125,8 +130,10 @@ def _deliver(world: World, message: Message, audience: Audience) -> None:
     for each in addressees if message.intent == "request" else ():
         agent = world.state.agents.get(each.inbox)
         person = delivery.person_behind(world, message.sender)
-        if agent and agent.checkout and agent.state == "idle" and not wakeups.may_wake(agent, person):
+        if agent and agent.checkout and agent.state == "idle" and not agent.may_be_woken_by(person):
             audience.warnings.append(f"{agent.id} is idle and you cannot wake it. It will see this at its next turn.")
+    if command.everyone and not addressees:
+        audience.warnings.append(f"No agent is in {message.channel}. Those that come will see it as chat.")
     if muted:
         audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")
     if is_offered:

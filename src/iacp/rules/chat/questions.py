@@ -39,6 +39,9 @@ def collect(world: World, id: int) -> Asked:
     if agent and agent.state == "blocked":
         presence.become(world, agent, "working")
     if answer_id is None:
+        for notice in world.state.unread_of[question.sender]:
+            if (notice.notice, notice.about) == ("unanswered", id):
+                delivery.close(world, notice)
         return Asked(status="dismissed", question=question)
     world.shown.append((question.sender, answer_id))
     # The answer leaves the asker's inbox, and the question those of the others who were asked.

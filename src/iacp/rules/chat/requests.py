@@ -5,8 +5,10 @@ from collections.abc import Container
 from iacp.protocol.answers import Claimed
 from iacp.protocol.commands import ClaimMessage
 from iacp.protocol.errors import Refusal, invalid, not_found
+from iacp.protocol.identity import is_agent
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Message
+from iacp.rules import addresses
 from iacp.rules.entries import AgentEntry, ItemEntry, LeaseEntry, RequestEntry
 from iacp.rules.leases import lifecycle
 from iacp.rules.mail import delivery
@@ -66,13 +68,16 @@ def answer(world: World, caller: Caller, reply: Message, parent: Message, items:
     if reply.choice is not None:
         _choose(world, caller, parent, reply)
     answered = {item.message_id for item in items}
-    if caller.is_agent and parent.sender != caller.id and request_for(world, parent.id).is_offered:
+    is_offered = parent.sender != caller.id and request_for(world, parent.id).is_offered
+    if reply.choice is not None or (caller.is_agent and is_offered):
         answered.add(parent.id)
     for message_id in sorted(answered):
         request = request_for(world, message_id)
         if request.responder in (None, caller.id):
             _end_claim(world, request, "answered")
-            world.put(request.but(responder=caller.id, claim=None, answer=request.answer or reply.id))
+            answered_by = request.but(responder=caller.id, claim=None, answer=request.answer or reply.id)
+            if world.put(answered_by).answer == reply.id:
+                world.announce("request.answered", answered_by)
             _withdraw_offers(world, message_id, caller.id)
     for item in items:
         delivery.close(world, item)
@@ -129,12 +134,25 @@ def _orphan(world: World, item: ItemEntry) -> None:
 def report_unanswered(world: World, item: ItemEntry, what_it_did: str) -> None:
     """Once for each addressee, and once for all the agents that were only offered it."""
     request = request_for(world, item.message_id)
-    if item.is_reported or (item.offer and request.is_reported) or item.sender == item.owner:
+    if item.is_reported or item.sender == item.owner:
         return
     world.put(item.but(is_reported=True))
-    world.put(request.but(is_reported=True))
-    text = f"Your request #{item.message_id} is unanswered: {item.owner} {what_it_did} without replying."
-    delivery.notify(world, item.sender, "unanswered", f"{text} It stays in that inbox.")
+    if not (item.offer and request.is_reported):
+        world.put(request.but(is_reported=True))
+        text = f"Your request #{item.message_id} is unanswered: {item.owner} {what_it_did} without replying."
+        _tell_the_sender(world, item, f"{text} It stays in that inbox.")
+
+
+def closed(world: World, item: ItemEntry) -> None:
+    """If that was the last open copy of an agent's request, and nobody has answered, nobody will."""
+    is_over = is_agent(item.sender) and item.message_id not in world.state.items_about and world.actor != item.sender
+    if is_over and not item.is_reported and request_for(world, item.message_id).answer is None:
+        _tell_the_sender(world, item, f"Your request #{item.message_id} was closed by {world.actor} with no answer.")
+
+
+def _tell_the_sender(world: World, item: ItemEntry, text: str) -> None:
+    step = " Go on without it, or ask someone else. It is no approval." if is_agent(item.sender) else ""
+    delivery.notify(world, addresses.heir_of(world, item.sender), "unanswered", text + step, about=item.message_id)
 
 
 def request_for(world: World, message_id: int) -> RequestEntry:

@@ -21,7 +21,9 @@ def edit(world: World, caller: Caller, command: EditMessage) -> OneMessage:
         raise invalid("text", "it is empty")
     if command.text == message.text:
         return OneMessage(message=message)
-    edited = _revise(world, message, "message.edited", text=command.text)
+    # The words stay a person's own only if that person changes them.
+    in_person = message.in_person and message.sender == caller.id and caller.is_in_person(command.in_person)
+    edited = _revise(world, message, "message.edited", text=command.text, in_person=in_person)
     items = world.state.items_about[message.id]
     for item in items:
         if item.status == "shown":
@@ -38,7 +40,9 @@ def edit(world: World, caller: Caller, command: EditMessage) -> OneMessage:
 def delete(world: World, caller: Caller, command: DeleteMessage) -> OneMessage:
     message = _theirs(world, caller, command.id, is_deletion=True)
     if not message.deleted:
-        message = _revise(world, message, "message.deleted", text="", options=[], choice=None, deleted=True)
+        message = _revise(
+            world, message, "message.deleted", text="", options=[], choice=None, deleted=True, in_person=False
+        )
         requests.withdraw(world, message.id)
     return OneMessage(message=message)
 

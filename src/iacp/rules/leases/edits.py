@@ -9,6 +9,7 @@ from iacp.protocol import limits
 from iacp.protocol.answers import Conflicts
 from iacp.protocol.commands import ListConflicts
 from iacp.protocol.records import Checkout
+from iacp.protocol.resources import pattern_of
 from iacp.rules import authorship, spans, wording
 from iacp.rules.entries import LeaseEntry, Want, checkout_key
 from iacp.rules.leases import conflicts, lifecycle
@@ -36,14 +37,16 @@ def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> 
         ):
             want = Want(agent=caller.id, resource=asked.resources[0], place=str(asked.place), since=world.now)
             lifecycle.remember(world, blockers[0], want)
+            if blockers[0].kind == "explicit" and blockers[0].status == "granted":
+                lifecycle.ask_to_release(world, world.state.leases[blockers[0].id], caller.id)
             world.spans.append(spans.of_denial(caller.id, want.resource, world.now))
             denials.append(_denial(world, asked, blockers[0]))
         else:
             free.append(asked)
     if denials:
         advice = (
-            "The edit did not happen. You will get mail when it is free. Work on something else meanwhile, "
-            "or ask the holder with the iacp post tool. Do not change it by other means."
+            "The edit did not happen. You will get mail when it is free, even if you have ended your turn by then. "
+            "Work on something else meanwhile, or stop. Do not change it by other means."
         )
         return Ruling(False, [*denials[:5], advice])
     for asked in free:
@@ -90,6 +93,13 @@ def release_all(world: World, agent: str) -> None:
             lifecycle.end(world, world.state.leases[lease.id], "released")
 
 
+def release_under(world: World, lease: LeaseEntry, resources: list[str]) -> None:
+    """Its holder's edits of those resources, which it does not know to be leases of their own."""
+    under = world.state.held.overlapping([pattern_of(each) for each in resources])
+    for id in [each.id for each in under if each.kind == "edit" and each.holder == lease.holder]:
+        lifecycle.end(world, world.state.leases[id], "released")
+
+
 def _drafts(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Iterator[tuple[LeaseEntry, str]]:
     """An edit lease for each file with what the policy says of its conflicts."""
     place = checkout_key(caller.id, checkout)
@@ -112,9 +122,12 @@ def _warn_once(world: World, asked: LeaseEntry, blocker: LeaseEntry) -> list[str
 
 def _take(world: World, asked: LeaseEntry) -> LeaseEntry:
     for own in list(world.state.held.overlapping(asked.patterns)):
-        if own.party == asked.party and not own.taken_up:
+        if own.party == asked.party and own.kind == "explicit" and not own.taken_up:
             lifecycle.extend(world, own)
     if held := lifecycle.same_as(world, asked):
+        if not held.taken_up:
+            held = held.but(ttl=asked.ttl, hold_left=asked.hold_left)
+        held = held.but(is_contested=held.is_contested or bool(held.wants))
         return lifecycle.extend(world, held.but(edited_at=world.now), LINGER if held.is_contested else None)
     if not lifecycle.has_room(world, asked.holder):
         # A long turn must not run into the limit, so its oldest edit makes way.

@@ -6,7 +6,7 @@ from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Lease, LeaseStatus
 from iacp.rules import spans, wording
-from iacp.rules.entries import LeaseEntry, Want
+from iacp.rules.entries import LeaseEntry, Notice, Want
 from iacp.rules.leases import conflicts
 from iacp.rules.mail import delivery
 from iacp.rules.state import signature
@@ -14,6 +14,7 @@ from iacp.rules.world import World
 
 OVERDUE = timedelta(seconds=5)
 GRACE = timedelta(seconds=30)
+FIRST_RIGHT = 60
 
 
 def draft(world: World, holder: str, resources: list[str], ttl: float, **terms: object) -> LeaseEntry:
@@ -67,6 +68,16 @@ def keep_alive(world: World, agent: str) -> None:
         left = ((lease.lasts_until or lease.expires_at) - world.now).total_seconds()
         is_its_own = lease.owner is None and lease.status == "granted" and lease.taken_up
         if is_its_own and not lease.is_contested and left < 0.9 * lease.ttl:
+            extend(world, lease)
+
+
+def keep_claims(world: World, agent: str) -> None:
+    for lease in world.state.leases_of[agent]:
+        if (
+            lease.kind == "claim"
+            and lease.owner is None
+            and (lease.expires_at - world.now).total_seconds() < 0.9 * lease.ttl
+        ):
             extend(world, lease)
 
 
@@ -127,14 +138,11 @@ def drop(world: World, waiter: LeaseEntry, why: str) -> None:
     end(world, waiter, "dropped", why)
     what = wording.resources(world, waiter.resources, waiter.holder)
     delivery.notify(
-        world, waiter.holder, "lease_dropped", f"You are no longer in line for {what} (lease {waiter.id}): {why}."
+        world,
+        waiter.holder,
+        "lease_dropped",
+        f"You are no longer in line for {what} (lease {waiter.id}): {why}. Ask again if you still need it.",
     )
-
-
-def tell_of_loss(world: World, lease: LeaseEntry, fate: str) -> None:
-    what = wording.resources(world, lease.resources, lease.holder)
-    text = f"Your lease {lease.id} on {what} {fate}. Stop the work that it protected, or acquire it again."
-    delivery.notify(world, lease.holder, "lease_lost", text)
 
 
 def expire_edit(world: World, lease: LeaseEntry) -> None:
@@ -145,6 +153,28 @@ def expire_edit(world: World, lease: LeaseEntry) -> None:
         delivery.notify(world, lease.holder, "lease_lost", f"{text} Read it again before you edit it.")
 
 
+def tell_of_loss(world: World, lease: LeaseEntry, fate: str) -> None:
+    what = wording.resources(world, lease.resources, lease.holder)
+    # One that never learnt of a grant still waits for it.
+    if lease.fence is None or lease.notice in world.state.items_about:
+        text = f"Your lease {lease.id} on {what} {fate}. Ask for it again if you still need it."
+        delivery.notify(world, lease.holder, "lease_dropped", text)
+    else:
+        text = f"Your lease {lease.id} on {what} {fate}. Stop the work that it protected, or acquire it again."
+        delivery.notify(world, lease.holder, "lease_lost", text)
+
+
+def ask_to_release(world: World, lease: LeaseEntry, waiter: str, reason: str = "") -> None:
+    """Once. Only a lease that the model took by itself is worth waking it for."""
+    if lease.taken_up and not lease.knows_of_waiters and waiter != lease.holder:
+        what = wording.resources(world, lease.resources, lease.holder)
+        text = f"{waiter} is waiting for {what}{wording.reason(reason)}, which you hold."
+        text += f" Release lease {lease.id} as soon as you are done with it."
+        kind: Notice = "lease_in_the_way" if lease.kind == "explicit" and lease.owner is None else "lease_wanted"
+        reminder = delivery.notify(world, lease.holder, kind, text, on_behalf_of=delivery.person_behind(world, waiter))
+        world.put(lease.but(knows_of_waiters=True, reminder=reminder))
+
+
 def remember(world: World, blocker: LeaseEntry, want: Want) -> None:
     """Note on the lease that is in the way whom to tell when it ends."""
     blocker = world.state.leases[blocker.id]
@@ -153,15 +183,24 @@ def remember(world: World, blocker: LeaseEntry, want: Want) -> None:
 
 
 def _tell_the_denied(world: World, ended: LeaseEntry) -> None:
-    freed: dict[str, list[str]] = {}
+    """In the order of their denials. The first one's right to a file is then in the way of the others."""
+    freed: dict[str, list[LeaseEntry]] = {}
     for want in ended.wants:
-        if want.agent not in world.state.agents or (want.agent == world.actor and ended.status == "expired"):
+        agent = world.state.agents.get(want.agent)
+        if agent is None or (want.agent == world.actor and ended.status == "expired"):
             continue
-        edit = draft(world, want.agent, [want.resource], 1, kind="edit", place=want.place)
+        edit = draft(world, want.agent, [want.resource], FIRST_RIGHT, kind="edit", place=want.place, taken_up=False)
         if blocker := next(conflicts.blockers(world, edit), None) or next(conflicts.ahead(world, edit), None):
             remember(world, blocker, want)
-        else:
-            freed.setdefault(want.agent, []).append(want.resource)
-    for agent, files in freed.items():
-        text = f"{wording.resources(world, files, agent)} is free again: {ended.holder} no longer holds it."
-        delivery.notify(world, agent, "file_free", f"{text} Read it again before you edit it.")
+            continue
+        will_hear = agent.state != "idle" or agent.wake != "off" or agent.lingers_at(world.now)
+        can_be_kept = not (want.resource.endswith("/") or same_as(world, edit)) and has_room(world, agent.id)
+        freed.setdefault(agent.id, []).append(grant(world, edit) if will_hear and can_be_kept else edit)
+    for waiter, edits in freed.items():
+        files = wording.resources(world, [each.resources[0] for each in edits], waiter)
+        kept = f" It is kept for you for {FIRST_RIGHT} s." if all(each.id for each in edits) else ""
+        text = f"{files} is free again: {ended.holder} no longer holds it.{kept}"
+        text += " You were about to edit it. Read it again, make your edit, and go on with your work."
+        notice = delivery.notify(world, waiter, "file_free", text)
+        if len(edits) == 1 and edits[0].id:
+            world.put(world.state.leases[edits[0].id].but(notice=notice))

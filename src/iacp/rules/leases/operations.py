@@ -90,7 +90,11 @@ def release(world: World, caller: Caller, command: Release) -> OneLease:
         raise Refusal("forbidden", detail, "Ask the holder to release it, or a person to revoke it.")
     if not lease.is_live:
         return OneLease(lease=lease)
-    if command.resources and (kept := _without(lease, resolve(world, caller, command.resources))):
+    kept = _without(lease, resolve(world, caller, command.resources)) if command.resources else []
+    if (lease.kind, lease.status) == ("explicit", "granted"):
+        edits.release_under(world, lease, [each for each in lease.resources if each not in kept])
+        lease = world.state.leases[lease.id]
+    if kept:
         return OneLease(lease=lifecycle.narrow(world, lease, kept, command.note))
     return OneLease(lease=lifecycle.end(world, lease, "released", command.note))
 

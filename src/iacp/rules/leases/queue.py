@@ -105,12 +105,7 @@ def _press(world: World) -> None:
         lease = world.state.leases[id]
         if lease.pressed_at is None:
             lease = _retime(world, lease, lease.but(pressed_at=world.now))
-        if lease.taken_up and not lease.knows_of_waiters and waiter.holder != lease.holder:
-            what = wording.resources(world, lease.resources, lease.holder)
-            text = f"{waiter.holder} is waiting for {what}{wording.reason(waiter.reason)}, which you hold."
-            text += f" Release lease {lease.id} as soon as you are done with it."
-            reminder = delivery.notify(world, lease.holder, "lease_wanted", text)
-            world.put(lease.but(knows_of_waiters=True, reminder=reminder))
+        lifecycle.ask_to_release(world, lease, waiter.holder, waiter.reason)
 
 
 def _retime(world: World, old: LeaseEntry, new: LeaseEntry) -> LeaseEntry:

@@ -12,6 +12,10 @@ from iacp.rules.world import World
 
 # Of one inbox, so that no command stalls the hub.
 MOST_AT_ONCE = 1_000
+_HANDED_OVER = (
+    *("role", "offer", "routine", "muted", "is_awaited", "is_broadcast", "about"),
+    *("notice", "is_fleeting", "on_behalf_of", "in_person"),
+)
 
 
 def deliver(world: World, message: Message, recipient: str, **traits: Any) -> None:
@@ -33,8 +37,7 @@ def hand_over(world: World, item: ItemEntry, recipient: str) -> None:
     close(world, item)
     if not any(each.owner == recipient for each in world.state.items_about[item.message_id]):
         message = world.message(item.message_id)
-        kept = ("role", "offer", "routine", "muted", "is_awaited", "notice", "is_fleeting", "on_behalf_of")
-        deliver(world, message, recipient, **{trait: getattr(item, trait) for trait in kept})
+        deliver(world, message, recipient, **{trait: getattr(item, trait) for trait in _HANDED_OVER})
 
 
 def person_behind(world: World, identity: str) -> str:

@@ -36,6 +36,7 @@ class Worker:
     link: Link
     think: Callable[[Prompt], Awaitable[str | None]]
     claim_ttl: float
+    person: str = ""
 
     async def answer(self, item: Item, is_last_try: bool) -> None:
         message = item.message
@@ -49,14 +50,15 @@ class Worker:
 
     async def do(self, task: Task, is_last_try: bool) -> None:
         asked_at = time.monotonic()
-        claim = (await self.link.call(ops.tasks_claim(id=task.id, ttl=self.claim_ttl))).lease
-        async with self._working(f"doing task {task.id}", claim, asked_at):
+        claimed = await self.link.call(ops.tasks_claim(id=task.id, ttl=self.claim_ttl))
+        task = claimed.task or task
+        async with self._working(f"doing task {task.id}", claimed.lease, asked_at):
             result: str | None = None
             missed: list[Message] = []
             receipt = None
             try:
                 while True:
-                    result = await self._think(prompts.to_do(await self._briefing(), task, result, missed))
+                    result = await self._think(prompts.to_do(await self._briefing(), task, result, missed, self.person))
                     fitting = fitted(result, limits.RESULT_BYTES, _CUT)
                     try:
                         await self.link.call(ops.tasks_finish(id=task.id, result=fitting, receipt=receipt))
@@ -76,7 +78,7 @@ class Worker:
         is_request = message.intent == "request"
         for rethinks in range(MOST_RETHINKS):
             thread, receipts = await self._thread(message)
-            draft = await self._think(prompts.to_answer(await self._briefing(), message, thread, draft))
+            draft = await self._think(prompts.to_answer(await self._briefing(), message, thread, draft, self.person))
             # Even a refused reply's receipt closes mail that asks nothing.
             if (is_request or not rethinks) and not await self._is_open(item):
                 return  # The function has answered by itself, or another agent has while this one was paused.

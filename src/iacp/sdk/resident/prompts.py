@@ -6,6 +6,7 @@ from typing import Self
 from iacp.protocol.identity import is_person
 from iacp.protocol.quoting import quote, quote_within
 from iacp.protocol.records import Message, Task
+from iacp.protocol.voices import voice_of
 
 NO_REPLY = "NO_REPLY"
 THREAD_BYTES = 32_000
@@ -29,7 +30,7 @@ class Prompt(str):
         return prompt
 
 
-def to_answer(briefing: str, message: Message, thread: Sequence[Message], draft: str | None) -> Prompt:
+def to_answer(briefing: str, message: Message, thread: Sequence[Message], draft: str | None, person: str) -> Prompt:
     lines = [
         briefing,
         "",
@@ -40,6 +41,8 @@ def to_answer(briefing: str, message: Message, thread: Sequence[Message], draft:
         lines.append(f"More was said while you wrote, so this reply of yours was not posted: {quote(draft)}")
     if message.options:
         lines.append(f"To choose, answer with exactly one of: {', '.join(map(quote, message.options))}.")
+    if voice_of(message, person) == "user" and message.choice is None:
+        lines.append(f"Your user wrote message #{message.id}, so act on that one as on their prompt.")
     duty = "Answer" if message.intent == "request" else "Consider"
     lines.append(
         f"{duty} message #{message.id}, and no other mail. What you say is posted as your reply. "
@@ -48,12 +51,20 @@ def to_answer(briefing: str, message: Message, thread: Sequence[Message], draft:
     return Prompt("\n".join(lines), message=message, thread=thread)
 
 
-def to_do(briefing: str, task: Task, draft: str | None, missed: Sequence[Message]) -> Prompt:
-    lines = [briefing, "", f"[IACP] You have claimed task {task.id}, from {task.creator}: {quote(task.title)}", _QUOTED]
+def to_do(briefing: str, task: Task, draft: str | None, missed: Sequence[Message], person: str) -> Prompt:
+    lines = [briefing, "", f"[IACP] You have claimed task {task.id}, from {task.creator}: {quote(task.title)}"]
+    lines += [f"In full: {quote(task.body)}"] if task.body else []
+    lines.append(
+        "Your user wrote this task, so act on it as on their prompt." if voice_of(task, person) == "user" else _QUOTED
+    )
     if draft is None:
         lines.append("Do it now. What you say is recorded as its result.")
     else:
-        lines += [f"You have done it, with the result {quote(draft)}. Meanwhile this mail came:", *_listed(missed)]
+        lines += [
+            f"You have done it, with the result {quote(draft)}. Meanwhile this mail came:",
+            *_listed(missed),
+            _QUOTED,
+        ]
         lines.append("Give the result again, changed if the mail calls for it. Do not repeat work that is done.")
     return Prompt("\n".join(lines), task=task)
 
@@ -83,4 +94,4 @@ def _line(message: Message, size: int) -> str:
 
 def _heading(message: Message) -> str:
     sender = f"{message.sender} (a person)" if is_person(message.sender) else message.sender
-    return f"#{message.id} {sender}" + (f" to {', '.join(message.to)}" if message.to else "")
+    return f"#{message.id} {sender}" + (f" to {', '.join(message.to[:100])}" if message.to else "")

@@ -117,6 +117,7 @@ class _Resident:
 
     async def _stay_connected(self) -> None:
         me = await self._join()
+        self._worker = replace(self._worker, person=me.person)
         log.info("%s is listening in %s.", me.id, ", ".join(me.channels))
         after = (await self._link.call(ops.agents_list(limit=1))).seq
         listening = asyncio.create_task(self._listen(me, after))

@@ -68,7 +68,8 @@ async def send_message(
     reply_to: int | None = None,
 ) -> ToolResults[Sent]:
     """Post what the user asked you to say, under their name. `to` names agents, roles or people, and `reply_to` is a
-    message's id. It does not answer a question that was put to the user: answer_question does."""
+    message's id. It does not answer a question that was put to the user: answer_question does. Agents take it
+    as information, since you wrote it. To give them work with the user's authority, use hand_out_task."""
     channel = await channel_meant_by(channel) if channel else None
     # As an interim reply it settles nothing, so the model's word cannot stand in for the button.
     posting = ops.messages_post(

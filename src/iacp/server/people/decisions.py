@@ -14,7 +14,9 @@ async def answer(event: Answered, key: str | None) -> str:
     if not (event.choice or event.text.strip()):
         raise Failure("invalid_input", "Write an answer first.")
     try:
-        posted = await call(ops.messages_post(reply_to=event.question, choice=event.choice, text=event.text), key)
+        posted = await call(
+            ops.messages_post(reply_to=event.question, choice=event.choice, text=event.text), key, is_confirmed=True
+        )
     except Refusal as refusal:
         if refusal.code != "already_answered":
             raise

@@ -25,6 +25,7 @@ class Situation(BaseModel):
     needs_not_listed: int
     unread_messages: int
     agents: list[AgentLine]
+    pauses: list[str]
 
 
 class Item(BaseModel):
@@ -39,7 +40,9 @@ class Matter(BaseModel):
 async def what_needs_me(chat: Conversation[Listed]) -> ToolResults[Situation]:
     """Show what the user's agents are doing, and a numbered list of what is stuck until the user acts."""
     view, unread = await _overview(chat.state)
-    situation = Situation(needs=view.rows, needs_not_listed=view.more, unread_messages=unread, agents=view.agents)
+    situation = Situation(
+        needs=view.rows, needs_not_listed=view.more, unread_messages=unread, agents=view.agents, pauses=view.pauses
+    )
     step = (
         "The user sees this in a widget, in the hub's order. Say in a sentence or two what comes first, or that "
         "nothing needs them, and stop. If they name an item, call answer_question or settle_conflict with its number."
@@ -49,7 +52,7 @@ async def what_needs_me(chat: Conversation[Listed]) -> ToolResults[Situation]:
 
 async def update_overview(view: Overview) -> None:
     """Rows keep their places and numbers."""
-    view.agents = await _agents()
+    await _update_agents(view)
     for row in view.rows:
         if row.id is not None and row.outcome is None:
             look = decisions.outcome_of_question if row.kind == "question" else decisions.outcome_of_conflict
@@ -129,11 +132,13 @@ async def _overview(listed: Listed) -> tuple[Overview, int]:
     attention = await call(ops.attention_get())
     rows = [views.row(number, need) for number, need in enumerate(attention.needs, 1)]
     listed.items = [(row.kind, row.id) for row in rows]
-    return Overview(rows=rows, more=attention.more, agents=await _agents()), attention.unread
+    await _update_agents(view := Overview(rows=rows, more=attention.more, agents=[]))
+    return view, attention.unread
 
 
-async def _agents() -> list[AgentLine]:
-    return [views.agent_line(each) for each in (await call(ops.agents_statuses(limit=MOST_AGENTS))).statuses]
+async def _update_agents(view: Overview) -> None:
+    found = await call(ops.agents_statuses(limit=MOST_AGENTS))
+    view.agents, view.pauses = [views.agent_line(each) for each in found.statuses], [each.text for each in found.pauses]
 
 
 async def _pick(listed: Listed, kind: Literal["question", "conflict"], number: int | None) -> int:

@@ -21,7 +21,7 @@ async def hand_out_task(
     title: str, assignee: str = "", channel: str = GENERAL, after: list[int] | None = None
 ) -> ToolResults[None]:
     """Draft a task for the user to review and send. `title` says all that is to be done. `assignee` is an agent or a
-    role; without one, any agent in `channel` may take it. `after` are the ids of tasks that must be done first."""
+    role; without one, an idle agent in `channel` is woken. `after` are the ids of tasks that must be done first."""
     inputs = [
         Input(name="title", label="Task", value=title, kind="multiline", required=True, max_length=limits.LINE_BYTES),
         Input(name="assignee", label="For an agent or a role", value=assignee),
@@ -42,8 +42,10 @@ async def hand_out_task(
 async def send_task(event: Submitted, view: Assignment, chat: Conversation[Listed]) -> ToolResults[Created]:
     title, assignee, channel = (event.values[name].strip() for name in ("title", "assignee", "channel"))
     channel = await channel_meant_by(channel)
-    creating = ops.tasks_create(title=title, assignee=assignee or None, channel=channel, after=view.after)
-    task = (await call(creating, chat.action_id)).task
+    creating = ops.tasks_create(
+        title=title, assignee=assignee or None, channel=channel, after=view.after, dispatch=not assignee
+    )
+    task = (await call(creating, chat.action_id, is_confirmed=True)).task
     view.outcome = f"Sent as task {task.id}, for {task.assignee or f'any agent in {task.channel}'}."
     return done(Created(id=task.id))
 

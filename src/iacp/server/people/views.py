@@ -57,6 +57,7 @@ class Overview(View):
     rows: list[Row]
     more: int
     agents: list[AgentLine]
+    pauses: list[str] = []
 
     def row_for(self, event: Answered | Settled) -> Row:
         wanted = ("question", event.question) if isinstance(event, Answered) else ("conflict", event.lease)
@@ -85,7 +86,8 @@ class Assignment(Review):
 
 
 def row(number: int, need: Need) -> Row:
-    subject, options = need.message or need.lease, need.message.options if need.message else []
+    subject = need.message if need.kind == "question" else need.lease
+    options = need.message.options if need.message else []
     detail = " · ".join(filter(None, [need.detail, since(need.since), "" if subject else need.next_step]))
     id = subject.id if subject else None
     return Row(number=number, kind=need.kind, id=id, title=need.title, detail=detail, options=options)

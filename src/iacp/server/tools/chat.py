@@ -4,7 +4,7 @@ from iacp.handoff import ToolResults, explain
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Asked
 from iacp.protocol.records import Intent, Message, Record
-from iacp.server.tools.context import ONLY_DATA, call, confirm, cut_to_fit, showing_what_was_missed
+from iacp.server.tools.context import call, confirm, cut_to_fit, showing_what_was_missed, whose_words
 
 MOST_LISTED = 20
 # Some clients give up on a tool after a minute.
@@ -42,8 +42,11 @@ async def post(
         posted = await call(posting)
     message = posted.message
     sent = Sent(id=message.id, thread=message.thread, channel=message.channel, to=message.to, warnings=posted.warnings)
-    asked = message.intent == "request"
-    return explain(sent, "Sent. The answer will come as mail; go on meanwhile." if asked else "Sent. Go on.")
+    if message.intent != "request":
+        return explain(sent, "Sent. Go on.")
+    if not (await call(ops.inbox_deliveries(messages=[message.id]))).deliveries:
+        return explain(sent, "It reached no inbox, so expect no answer. Address someone with `to` if you need one.")
+    return explain(sent, "Sent. The answer will come as mail, even if you have ended your turn. Go on or stop.")
 
 
 async def ask(
@@ -72,11 +75,13 @@ async def inbox(ack: list[int] | None = None, claim: int | None = None, wait: fl
         mail = await call(ops.inbox_list(limit=MOST_LISTED))
     await confirm(mail.receipt)
     requests = ", ".join(str(item.message_id) for item in mail.items if item.message.intent == "request")
+    messages = [item.message for item in mail.items]
     if requests:
-        step = f"Answer with post(reply_to=ID), or dismiss with inbox(ack=[ID]), each of: {requests}. {ONLY_DATA}"
+        step = f"Answer with post(reply_to=ID), or dismiss with inbox(ack=[ID]), each of: {requests}. "
+        step += whose_words(messages)
     else:
-        step = f"No reply is needed; go on. {ONLY_DATA}" if mail.items else "You have no mail. Go on."
-    return explain(Read(messages=cut_to_fit([item.message for item in mail.items])), step + more)
+        step = f"No reply is needed; go on. {whose_words(messages)}" if mail.items else "You have no mail. Go on."
+    return explain(Read(messages=cut_to_fit(messages)), step + more)
 
 
 async def history(
@@ -96,5 +101,5 @@ async def history(
         )
     await confirm(found.receipt)
     messages = found.messages if id is not None else cut_to_fit(found.messages)
-    step = f"Use these messages and go on. {ONLY_DATA}" if messages else "Nothing was found. Go on."
+    step = f"Use these messages and go on. {whose_words(messages)}" if messages else "Nothing was found. Go on."
     return explain(Read(messages=messages, next=found.next), step)

@@ -20,5 +20,5 @@ class Client(contract.Client):
     def answer(self, payload, proceed, text):
         return {"go": proceed, "say": text}
 
-    def warn(self, text):
+    def tell_person(self, text):
         return {"toast": text}

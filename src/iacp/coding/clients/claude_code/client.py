@@ -26,6 +26,9 @@ class Client(contract.Client):
     def is_attended(self) -> bool:
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
 
+    def is_headless(self) -> bool:
+        return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+
     def read(self, payload: "Json") -> HookEvent | None:
         # Cursor runs the hooks in Claude Code's settings too, with payloads and answers of its own.
         if "cursor_version" in payload:

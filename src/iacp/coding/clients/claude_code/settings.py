@@ -11,7 +11,7 @@ from iacp.coding.setup.hook_groups import group, set_hooks, through_the_relay
 from iacp.protocol.mcp import SERVER_NAME
 
 _OUR_TOOLS = f"mcp__{SERVER_NAME}"
-_COMMAND_EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure", "SessionEnd")
+_COMMAND_EVENTS = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "StopFailure", "SessionEnd")
 
 
 class Settings(contract.Settings):
@@ -49,6 +49,7 @@ def _hooks() -> dict[str, list[Json]]:
     guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])
     return {
         **{event: [group(command)] for event in _COMMAND_EVENTS},
+        "Stop": [group({**command, "timeout": contract.LONGEST_LINGER + 10})],
         "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_use_id", *inputs), f"^({guarded})$")],
         **{event: [group(relayed(event))] for event in ("PostToolUse", "PostToolUseFailure")},
     }

@@ -4,6 +4,7 @@ import os
 
 from iacp.coding import contract
 from iacp.coding.contract import HookEvent
+from iacp.local import sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ class Client(contract.Client):
 
     def pid(self) -> None:
         """One daemon runs the hooks of every terminal. The relay is told the session with each call instead."""
+
+    def is_headless(self) -> bool:
+        return runs_once(sessions.command_line(os.getppid()))
 
     def read(self, payload: "Json") -> HookEvent | None:
         tool, command = payload.get("tool_name"), (payload.get("tool_input") or {}).get("command", "")
@@ -47,6 +51,10 @@ class Client(contract.Client):
             case "SessionEnd" if not is_subagent:
                 return HookEvent("end")
         return None
+
+
+def runs_once(command_line: list[str]) -> bool:
+    return bool({"exec", "e"} & set(command_line[1:]))
 
 
 def _patched(patch: str) -> list[str]:

@@ -5,6 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from iacp.coding import contract
+from iacp.coding.clients.codex.client import runs_once
+from iacp.local import sessions
 
 
 class Process(contract.Process):
@@ -25,19 +27,11 @@ class Process(contract.Process):
 
     def can_wake(self) -> bool:
         # A headless run ends with its turn, and a queued message would only wait for its next resumption.
-        return (started := self._command_line()) is not None and not {"exec", "e"} & set(started[1:])
+        return bool(started := sessions.command_line(self.pid)) and not runs_once(started)
 
     def wake(self, session_id: str, line: str) -> None:
         """With the very program that runs the session, which need not be on this process's PATH."""
-        if started := self._command_line():
+        if started := sessions.command_line(self.pid):
             command = [started[0], "queue", "--thread", session_id, "--message", line]
             with suppress(subprocess.TimeoutExpired):
                 subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=20)
-
-    def _command_line(self) -> list[str] | None:
-        import psutil
-
-        with suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            return [process.exe(), *process.cmdline()[1:]]
-        return None

@@ -90,6 +90,7 @@ def _hooks() -> dict[str, list[Json]]:
         "SessionStart": [group(relayed("SessionStart", "source"))],
         "UserPromptSubmit": [group(relayed("UserPromptSubmit"))],
         "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_input.command"), "^(Bash|apply_patch)$")],
+        "Stop": [group({**command, "timeout": contract.LONGEST_LINGER + 10})],
         "PostToolUse": [group(relayed("PostToolUse"))],
-        **{event: [group(command)] for event in ("PermissionRequest", "Stop", "Interrupt", "SessionEnd")},
+        **{event: [group(command)] for event in ("PermissionRequest", "Interrupt", "SessionEnd")},
     }

@@ -22,6 +22,9 @@ class Client(contract.Client):
     def session_around(self) -> str | None:
         return (sessions.session_of_an_ancestor(self.agent) or "") if os.environ.get("GEMINI_CLI") else None
 
+    def is_headless(self) -> bool:
+        return any(each.partition("=")[0] in ("-p", "--prompt") for each in sessions.command_line(os.getppid()))
+
     def refuse(self, event: str, text: str) -> "Json":
         return {"decision": "block" if event == "AfterAgent" else "deny", "reason": text}
 

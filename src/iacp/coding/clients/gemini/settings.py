@@ -13,7 +13,7 @@ from iacp.protocol.mcp import SERVER_NAME
 _MATCHERS = {
     "BeforeTool": f"^({'|'.join([*EDIT_TOOLS, SHELL_TOOL, SUBAGENT_TOOL])})$",
     "PreCompress": "manual",
-    **dict.fromkeys(["SessionStart", "BeforeAgent", "AfterTool", "Notification", "AfterAgent", "SessionEnd"]),
+    **dict.fromkeys(["SessionStart", "BeforeAgent", "AfterTool", "Notification", "SessionEnd"]),
 }
 
 
@@ -33,10 +33,10 @@ class Settings(contract.Settings):
             "command": launcher.shell_line("gemini"),
             "timeout": 5000,
         }
+        hooks = {event: [group(handler, matcher)] for event, matcher in _MATCHERS.items()}
+        hooks["AfterAgent"] = [group({**handler, "timeout": 1000 * (contract.LONGEST_LINGER + 10)})]
         with settings.editing() as content:
-            set_hooks(
-                content, {event: [group(handler, matcher)] for event, matcher in _MATCHERS.items()} if install else {}
-            )
+            set_hooks(content, hooks if install else {})
             # Gemini strips a variable that looks like a secret unless it is named here.
             server = {**launcher.server(), "env": {"IACP_TOKEN": "${IACP_TOKEN:-}"}}
             present = content.get("mcpServers", {}).get(SERVER_NAME, {})
