@@ -12,6 +12,9 @@ def test_the_demo_counts_harm_without_coordination_and_none_with_it(machine):
     assert "scripted" in printed.splitlines()[0]
     counts = re.findall(r"^(\w[\w ]+?) +(\d) +(\d) *$", printed, re.MULTILINE)
     assert counts == [("wrong answers", "1", "0"), ("duplicate jobs", "1", "0"), ("collisions", "2", "0")]
+    since = printed.partition("iacp since 1h")[2]
+    assert sorted(re.findall(r"did task (\d)", since)) == list("12345")
+    assert "Still open: nothing." in since
     assert not machine.data.exists()
     assert list((machine.root / "run").iterdir()) == []
 

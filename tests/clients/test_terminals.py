@@ -7,31 +7,13 @@ import pytest
 from iacp.coding.relay.monitor import WAKE_LINE
 from tests.support.clients import PROGRAMS, ClaudeCode, Codex, sessions_of
 from tests.support.machine import eventually
-from tests.support.terminal import Terminal
+from tests.support.terminal import open_terminal
 
 pytestmark = pytest.mark.slow
 
 
 def agent(hub, identity):
     return next((each for each in hub.admin.agents.list().agents if each.id == identity), None)
-
-
-def open_terminal(client, *flags, env=None):
-    """Up to the model's first request."""
-    config = client.machine.home / ".codex/config.toml"
-    needs_review = isinstance(client, Codex) and "trusted_hash" not in config.read_text()
-    terminal = Terminal(client, *flags, env=env)
-    if needs_review:
-        terminal.wait_for("Hooks need review")
-        # The dialog ignores keys for a moment after it appears.
-        eventually(lambda: terminal.press("2") or "› 2. Trust all" in terminal.screen())
-        terminal.press("Enter")
-        eventually(lambda: "trusted_hash" in config.read_text())
-    terminal.wait_for(client.READY)
-    client.heard = ""
-    terminal.type("hello there")
-    client.listen()
-    return terminal
 
 
 def end_turn(hub, client):
@@ -53,7 +35,7 @@ def test_an_idle_session_is_woken_by_a_request_and_a_killed_ones_lease_passes_on
     request = hub.admin.messages.post(text="Is it out yet?", to=[session.identity]).message
     woken = session.listen()
     assert WAKE_LINE in woken
-    assert f"#{request.id} request from dana (a person) to you" in woken
+    assert f"as you would on their prompt:\n- #{request.id} request from dana (a person) to you" in woken
     end_of_turn = session.try_to_stop()
     assert "Before you finish" in end_of_turn
 

@@ -73,3 +73,26 @@ def test_needs_appear_as_they_arise_and_can_be_settled(workspace, open_console):
     button(needs, "Cancel it now").click()
     expect(needs).to_contain_text("Nothing needs you")
     assert [task.status for task in workspace.admin.tasks.list().tasks] == ["cancelled", "cancelled"]
+
+
+def test_a_pause_shows_in_every_view_and_each_need_notifies_once(workspace, open_console):
+    page = open_console(workspace, workspace.admin)
+    notified = []
+    page.context.expose_function("notified", lambda body: notified.append(body))
+    # Headless Chromium refuses every notification, so this stands in for the desktop.
+    page.context.add_init_script("""window.Notification = class extends EventTarget {
+        static get permission() { return localStorage.permission ?? "default"; }
+        static async requestPermission() { return (localStorage.permission = "granted"); }
+        constructor(title, { body }) { super(); notified(body); }
+    }""")
+    page.reload()
+    page.get_by_role("button", name="Notify me").click()
+    for count, name in enumerate("ab", 1):
+        workspace.agent(name).messages.ask(text=f"From {name}?")
+        expect(rows(page, "Needs you")).to_have_count(count)
+        page.reload()
+    workspace.admin.agents.pause(reason="bad <b>merge</b>")
+    for view in "1234":
+        expect(page.get_by_text("bad <b>merge</b>")).to_be_visible()
+        page.keyboard.press(view)
+    assert notified == ["From a?\na@mac:1 asks", "From b?\nb@mac:1 asks"]

@@ -9,9 +9,8 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from iacp.protocol import operations as ops
 from iacp.rules.chat import requests
@@ -19,6 +18,7 @@ from iacp.rules.entries import LeaseEntry
 from iacp.rules.leases import conflicts, lifecycle, queue
 from iacp.rules.mail import delivery
 from iacp.sdk import Refusal
+from tests.support.simulation import simulate
 from tests.support.team import Team
 
 COVERS = {"x:a": {1}, "x:b": {2}, "x:*": {1, 2}, "y:c": {3}}
@@ -200,29 +200,13 @@ class Simulation(RuleBasedStateMachine):
         )
 
 
-def simulate(examples):
-    run_state_machine_as_test(
-        Simulation,
-        settings=settings(
-            max_examples=examples,
-            stateful_step_count=50,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            report_multiple_bugs=False,
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
-
-
 @pytest.mark.slow
 @pytest.mark.promise("exclusive")
 @pytest.mark.promise("bounded")
 @pytest.mark.promise("fair")
 @pytest.mark.promise("kept")
 def test_the_promises_hold():
-    simulate(120)
+    simulate(Simulation, 120)
 
 
 def close_all(world, agent):
@@ -252,4 +236,4 @@ def test_a_planted_bug_is_caught(monkeypatch, bug):
     promise, *patch = PLANTED[bug]
     monkeypatch.setattr(*patch)
     with pytest.raises(AssertionError, match=f"`{promise}` is broken"):
-        simulate(1000)
+        simulate(Simulation, 1000)

@@ -211,6 +211,9 @@ class Gemini(CodingClient):
             (folder / "settings.json").write_text(f"// A comment of the user's own.\n{json.dumps(settings, indent=2)}")
             (folder / "trustedFolders.json").write_text(json.dumps({str(self.folder): "TRUST_FOLDER"}))
 
+    def interactive(self):
+        return [PROGRAMS / "gemini"]
+
     def env(self):
         return {"GEMINI_API_KEY": "dummy", "GOOGLE_GEMINI_BASE_URL": self.model.url}
 

@@ -264,6 +264,8 @@ class Slack:
         return web.json_response(answer, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
 
     def _check_channel(self, method, channel):
+        if method == "chat.postMessage" and channel in (DANA, LEE):  # A member's ID stands for a direct message.
+            return
         if channel and channel not in self.channels:
             raise Refuse("channel_not_found")
         if channel and method != "conversations.info" and not self.channels[channel]["is_member"]:

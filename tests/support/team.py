@@ -92,6 +92,14 @@ class Team:
         member.moment("prompt")
         return member
 
+    def sleeper(self, name, wake="owner", **profile):
+        """A coding session whose relay waits for a wake-up, and whose turn has ended."""
+        member = self.coder(name, **profile)
+        member.wake = wake
+        member.moment("stop")
+        member.agents.await_wake(by=wake)
+        return member
+
     def wait(self, seconds):
         """With the hub running, so that each deadline is met on time."""
         until = self.now + timedelta(seconds=seconds)
@@ -114,6 +122,8 @@ class Team:
 
 
 class Member(Operations):
+    wake = "owner"
+
     def __init__(self, team, caller):
         super().__init__(self)
         self.id = caller.id
@@ -151,6 +161,13 @@ class Member(Operations):
 
     def edit(self, *paths):
         return self.moment("edit", paths=list(paths))
+
+    def woken(self, **how):
+        """What it is told in the turn that its relay would start now, if any."""
+        return self.moment("prompt").text if self.agents.await_wake(by=self.wake, **how).wake else None
+
+    def needs(self):
+        return [f"{need.title} | {need.detail} | {need.next_step}" for need in self.attention.get().needs]
 
     def holds(self):
         """How often the gate holds it before it may stop."""

@@ -6,6 +6,7 @@ import time
 
 import psutil
 
+from tests.support.clients import Codex
 from tests.support.machine import eventually
 
 _numbers = itertools.count()
@@ -47,3 +48,21 @@ class Terminal:
         launched = [each for each in first.children() if "codex" in each.name()]
         for process in (*launched, first):
             process.kill()
+
+
+def open_terminal(client, *flags, env=None):
+    """Up to the model's first request."""
+    config = client.machine.home / ".codex/config.toml"
+    needs_review = isinstance(client, Codex) and "trusted_hash" not in config.read_text()
+    terminal = Terminal(client, *flags, env=env)
+    if needs_review:
+        terminal.wait_for("Hooks need review")
+        # The dialog ignores keys for a moment after it appears.
+        eventually(lambda: terminal.press("2") or "› 2. Trust all" in terminal.screen())
+        terminal.press("Enter")
+        eventually(lambda: "trusted_hash" in config.read_text())
+    terminal.wait_for(client.READY)
+    client.heard = ""
+    terminal.type("hello there")
+    client.listen()
+    return terminal

@@ -71,9 +71,9 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
         </p>
       )}
       {pauses.map((pause) => (
-        <output key={pause.id} className="banner">
+        <p key={pause.id} className="banner">
           <b>Paused.</b> <bdi>{pause.text}</bdi>
-        </output>
+        </p>
       ))}
       <main key={current.name} className={current.name}>
         <current.View />

@@ -22,9 +22,8 @@ def pause(
     """Deny agents' edits and shell commands until you resume them, also in sessions that start later."""
     paused = context.hub().agents.pause(agent=agent, repo=_repo(), everyone=everyone, reason=reason)
     say(f"{paused.text} It stops {', '.join(map(short_name, paused.agents)) or 'nobody yet'}.")
-    say(
-        f"A command that is already running goes on. Lift it with `iacp resume{f' {agent}' if agent else ' --everyone' * everyone}`."
-    )
+    same = f" {agent}" if agent else " --everyone" * everyone
+    say(f"A command that is already running goes on. Lift it with `iacp resume{same}`.")
 
 
 def resume(agent: Which = None, everyone: Everyone = False) -> None:

@@ -51,9 +51,8 @@ def create(
         print_json(made)
     else:
         result = f" Result: {made.task.result}" if made.task.result else ""
-        say(
-            f"Task {made.task.id} {'is' if made.created else 'has that key, and is'} {made.task.status}.{result}{_dispatched(made.task)}"
-        )
+        state = f"{'is' if made.created else 'has that key, and is'} {made.task.status}"
+        say(f"Task {made.task.id} {state}.{result}{_dispatched(made.task)}")
 
 
 @app.command()

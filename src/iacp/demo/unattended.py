@@ -19,11 +19,11 @@ async def an_hour_away(stage: Stage) -> Summary:
     sessions = [asyncio.create_task(_Session(stage, name).live()) for name in SESSIONS]
     async with stage.person() as person:
         events = person.events((await person.agents.list()).seq)
+        stage.narrate(f"you dispatch {len(WORK)} tasks that all change {FILE}, and walk away")
         made: list[int] = []
         for title in WORK:
             after = made if title == WORK[-1] else []
             made = [*made, (await person.tasks.create(title=title, dispatch=True, after=after)).task.id]
-        stage.narrate(f"you dispatch {len(WORK)} tasks that all change {FILE}, and walk away")
         async for event in events:
             if event.type == "task.done" and event.data["id"] == made[-1]:
                 break
@@ -39,7 +39,7 @@ class _Session:
 
     def __init__(self, stage: Stage, name: str) -> None:
         self._hub: AsyncClient = stage.agent(name)
-        self._narrate = lambda what: stage.narrate(f"{short_name(stage.identity(name))} {what}")
+        self._stage, self._name = stage, short_name(stage.identity(name))
         self._task: Task | None = None
 
     async def live(self) -> None:
@@ -68,3 +68,6 @@ class _Session:
         await self._hub.tasks.finish(id=self._task.id, result=f"Changed {FILE}.")
         self._narrate(f"has {FILE} to itself, and finishes task {self._task.id}")
         self._task = None
+
+    def _narrate(self, what: str) -> None:
+        self._stage.narrate(f"{self._name} {what}")

@@ -98,7 +98,8 @@ def _wake(world: World, pause: PauseEntry, stopped: list[str], caller: Caller) -
 
 
 def _described(pause: PauseEntry) -> str:
+    """For people. It holds the reason as it was typed, so no model is given it."""
     whom = pause.agent or (f"{pause.person}'s agents" if pause.person else "everyone's agents")
     where = f" in {pause.repo}" if pause.repo else "" if pause.agent else " in every repository"
     but = f", but for {wording.some(pause.exempt)}" if pause.exempt else ""
-    return f"{pause.by} has paused {whom}{where}{but}{wording.reason(pause.reason)}."
+    return f"{pause.by} has paused {whom}{where}{but}{pause.reason and f' ({pause.reason})'}."

@@ -107,3 +107,18 @@ def test_its_name_is_in_no_code_outside_its_folder_and_the_registry(name):
     files = [file for folder, globs in patterns.items() for each in globs for file in (PROJECT / folder).rglob(each)]
     naming = {file for file in files if "built" not in file.parts and vendor in file.read_text().lower()}
     assert {file for file in naming if own not in file.parents} == {registry}
+
+
+def test_its_person_is_told_the_sessions_short_name_once_and_that_name_reaches_it(name, shop, workspace):
+    session = Session(name, shop, "one")
+    (short,) = re.findall(r"IACP calls this session ([\w-]+)", str([session.fire("start"), session.fire("start")]))
+    assert workspace.admin.messages.post(text="hello", to=[short]).message.to == [session.identity]
+    assert workspace.admin.agents.statuses().statuses[0].name == short
+
+
+def test_a_pause_denies_its_edits_and_any_shell_command(name, shop, workspace):
+    session = Session(name, shop, "one")
+    workspace.admin.agents.pause(reason="hands off")
+    assert all("hands off" in str(session.fire(moment)) for moment in ("edit", "shell"))
+    workspace.admin.agents.resume()
+    assert session.fire("edit") == {}

@@ -29,7 +29,7 @@ def test_a_codex_patch_leases_every_file_that_it_names_or_none(workspace, fire):
     assert (list(denial), denial["hookSpecificOutput"]["permissionDecision"]) == (["hookSpecificOutput"], "deny")
     assert [lease.resources[0][-4:] for lease in workspace.admin.leases.list().leases] == ["a.py", "b.py", "c.py"]
     fire("codex", "one", "Interrupt")
-    assert workspace.admin.leases.list().leases == []
+    assert [lease.holder[-6:] for lease in workspace.admin.leases.list().leases] == [instance("two")]
 
 
 @pytest.mark.parametrize("client", ["claude-code", "codex"])
@@ -40,7 +40,7 @@ def test_events_from_a_subagent_that_never_started_are_its_parents(workspace, fi
 
 
 def test_geminis_unmarked_subagent_is_not_given_its_parents_mail(workspace, fire):
-    assert fire("gemini", "one", "SessionStart", source="startup") == {}
+    assert list(fire("gemini", "one", "SessionStart", source="startup")) == ["systemMessage"]
     assert "You are gemini@" in str(fire("gemini", "one", "BeforeAgent", prompt="go"))
     fire("gemini", "one", "BeforeTool", tool_name="invoke_agent")
     workspace.admin.messages.post(text="for the parent", to=["gemini"])

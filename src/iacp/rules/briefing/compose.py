@@ -31,7 +31,9 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
     page.room += kept_back
     page.add_lines(Section.HELD, held)
     if is_whole and (pause := pauses.pause_of(world, agent)):
-        page.add_lines(Section.NOTES, [f"{pause.text} Until that is lifted, you can neither edit nor run commands."])
+        page.add_lines(
+            Section.NOTES, [f"{pause.by} has paused you{wording.reason(pause.reason)}: no edit or command will run."]
+        )
     peers = add_peers(world, page, agent, known.peers)
     page.add_lines(Section.TASKS, sections.task_lines(world, agent, known.seq))
     page.add_lines(Section.NOTES, sections.note_lines(world, agent, None if is_whole else known.notes))
