@@ -88,10 +88,11 @@ def test_three_vendors_in_one_repository(hub, machine):
     (request,) = hub.admin.messages.search(query="cart done").messages
     claude.use("post", text="Yes, in cents", reply_to=request.id)
     assert "Yes, in cents" in codex.try_to_stop()
+    claude.stop()
+    assert "src/cart.py is free again" in codex.try_to_stop()
     codex.stop()
     assert "It is your turn" in gemini.try_to_stop()
     gemini.stop()
-    claude.stop()
     assert (hub.admin.agents.list().agents, hub.admin.leases.list().leases) == ([], [])
 
 

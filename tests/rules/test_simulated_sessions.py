@@ -88,6 +88,12 @@ class Sessions(RuleBasedStateMachine):
         request = agent.say("Which?", to=[other.id], intent="request")
         self.awaited[agent.id][rf"(reply to|request) #{request.id}\b"] = lambda: [other.id]
 
+    @rule(index=sessions, offset=st.integers(1, 3), answers=st.booleans())
+    def ask_and_hear_back_after_stopping(self, index, offset, answers):
+        self.ask(index, offset)
+        self.stop(index, "stop")
+        self.deal_with_requests((index + offset) % 4, answers)
+
     @rule(index=sessions, answers=st.booleans())
     def deal_with_requests(self, index, answers):
         agent = self.at_work(index)
@@ -116,6 +122,8 @@ class Sessions(RuleBasedStateMachine):
     @rule(index=sessions, how=st.sampled_from(["stop", "stop", "stop", "abort", "end"]))
     def stop(self, index, how):
         agent = self.agents[index]
+        if how != "end" and self.states().get(agent.id) != "working":
+            return
         self.team.wait(0.1)  # No turn ends in the instant of its wake-up.
         while not (guidance := agent.moment(how)).proceed:
             self.hear(agent, guidance.text)
@@ -124,7 +132,7 @@ class Sessions(RuleBasedStateMachine):
 
     @rule()
     def all_stop(self):
-        for index in (index for index, each in enumerate(self.agents) if each.id in self.states()):
+        for index in range(len(self.agents)):
             self.stop(index, "stop")
 
     @rule()
