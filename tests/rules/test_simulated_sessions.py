@@ -66,6 +66,13 @@ class Sessions(RuleBasedStateMachine):
         else:
             self.awaited[agent.id][freed] = self.holders(f"file:{REPO}/{file}")
 
+    @rule(first=sessions, second=sessions, file=files)
+    def collide_and_stop(self, first, second, file):
+        for index in (first, second):
+            self.edit(index, file)
+        for index in (second, first):
+            self.stop(index, "stop")
+
     @rule(index=sessions, resource=st.sampled_from([f"file:{REPO}/a.py", "x:1"]))
     def queue(self, index, resource):
         agent = self.at_work(index)
