@@ -225,7 +225,7 @@ PLANTED = {
     "leases never fall due": ("bounded", LeaseEntry, "due_at", None),
     "newcomers pass the line": ("fair", conflicts, "ahead", lambda *_: iter(())),
     "cycles go unnoticed": ("fair", conflicts, "cycle", lambda *_: []),
-    "nobody is served": ("fair", queue, "serve", lambda *_: None),
+    "nobody is served": ("fair", queue, "serve", lambda *_, **__: None),
     "leaving empties the inbox": ("kept", requests, "agent_left", close_all),
 }
 

@@ -71,8 +71,8 @@ def tail(
     history = hub.messages.history(channel=name, thread=thread, limit=limit)
     _print(history.messages, as_json)
     if not (history.messages or as_json):
-        say(f"Nothing has been said in {name}.")
-    root = history.messages[0].thread if thread else None
+        say("All of that thread has been deleted." if thread else f"Nothing has been said in {name}.")
+    root = hub.messages.history(id=thread).messages[0].thread if thread else None
     for event in hub.events(history.seq) if follow else ():
         if event.type.startswith("message.") and (event.data["channel"] == name or event.data["thread"] == root):
             _print([Message.model_validate(event.data)], as_json)

@@ -189,7 +189,6 @@ class Request(Record):
 
     message_id: int
     responder: str | None = None
-    choice: str | None = None
     answer: int | None = None
 
 

@@ -61,7 +61,7 @@ class _Scene:
         self._person = person
         self._waiters: dict[int, list[LeaseEntry]] = {}
         self._behind: dict[str, set[str]] = {}
-        for waiter in nsmallest(MOST_WEIGHED, self._state.queued.all(), key=conflicts.rank):
+        for waiter in nsmallest(MOST_WEIGHED, self._state.queued.all(), key=lambda waiter: waiter.rank):
             for held in islice(conflicts.blockers(world, waiter), conflicts.MOST_NAMED):
                 self._waiters.setdefault(held.id, []).append(waiter)
                 self._behind.setdefault(held.holder, set()).add(waiter.holder)

@@ -5,6 +5,7 @@ These are the stored format. A field may be added, with a default; anything else
 
 from datetime import datetime, timedelta
 from functools import cache
+from math import inf
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
@@ -17,12 +18,14 @@ from iacp.protocol.resources import Pattern, fold, pattern_of
 SILENCE = timedelta(minutes=30)
 IDLE_SILENCE = timedelta(hours=24)
 
+# A point of priority is worth this much waiting. So waiting raises priority, and nobody starves.
+PRIORITY_POINT = timedelta(minutes=1)
 TOUCH_LASTS = timedelta(days=3)
 REMEMBERED = timedelta(hours=24)
 
 Key = str | int
 Notice = (
-    Literal["unanswered", "file_free", "edit_warning", "resumed", "left_waiting"]
+    Literal["unanswered", "withdrawn", "file_free", "edit_warning", "resumed", "left_waiting"]
     | Literal["lease_granted", "lease_wanted", "lease_in_the_way", "lease_lost", "lease_dropped"]
     | Literal["task_ready", "task_unfinished", "task_ended", "task_cancelled", "task_stalled", "claim_lapsed"]
 )
@@ -87,6 +90,7 @@ class AgentEntry(Agent, Entry):
 
     `successor` is the session that took over its terminal, and gets its mail. It `is_at_a_prompt` while its client
     waits for its person. A run that cannot be woken waits at the gate until `lingers_until`.
+    While it is `asking` a question, its `detail` is the start of that.
     """
 
     table = "agent"
@@ -100,6 +104,7 @@ class AgentEntry(Agent, Entry):
     woken_at: list[datetime] = []
     wakes_per_hour: int = 12
     is_at_a_prompt: bool = False
+    asking: int | None = None
     lingers_until: datetime | None = None
 
     @property
@@ -117,6 +122,11 @@ class AgentEntry(Agent, Entry):
     @property
     def place(self) -> str | None:
         return checkout_key(self.id, self.checkout) if self.checkout else None
+
+    def public_json(self) -> str:
+        """An event cannot be taken back, and a question can, so the event only refers to it."""
+        shown = self.but(detail=f"waiting for an answer to #{self.asking}") if self.asking else self
+        return Entry.public_json(shown)
 
     def may_be_woken_by(self, person: str | None) -> bool:
         """For work of that person's or, given None, for something that it asked for itself."""
@@ -240,6 +250,7 @@ class RequestEntry(Request, Entry):
     public = Request
 
     claim: int | None = None
+    choice: str | None = None
     is_offered: bool = False
     declined: list[str] = []
     is_reported: bool = False
@@ -322,6 +333,16 @@ class LeaseEntry(Lease, Entry):
     @property
     def party(self) -> tuple[str, str | None]:
         return self.holder, self.owner
+
+    @property
+    def rank(self) -> tuple[datetime, float]:
+        """Lower goes first in a queue. All waiters age alike, so their order never changes."""
+        return self.requested_at - self.priority * PRIORITY_POINT, self.id or inf
+
+    @property
+    def weight(self) -> int:
+        """About what it costs in memory: one for each segment of its resources, and for each 32 characters."""
+        return sum(each.count("/") + 1 + len(each) // 32 for each in self.resources)
 
     @property
     def patterns(self) -> list[Pattern]:

@@ -47,15 +47,23 @@ def set_state(world: World, caller: Caller, command: SetState) -> OneAgent:
     return OneAgent(agent=become(world, world.state.agents[caller.id], command.state, command.detail))
 
 
-def become(world: World, agent: AgentEntry, state: Activity, detail: str = "", at_a_prompt: bool = False) -> AgentEntry:
-    if (agent.state, agent.detail, agent.is_at_a_prompt) == (state, detail, at_a_prompt) and not agent.has_vanished:
+def become(
+    world: World,
+    agent: AgentEntry,
+    state: Activity,
+    detail: str = "",
+    at_a_prompt: bool = False,
+    asking: int | None = None,
+) -> AgentEntry:
+    now = {"state": state, "detail": detail, "is_at_a_prompt": at_a_prompt, "asking": asking, "has_vanished": False}
+    if all(getattr(agent, name) == value for name, value in now.items()):
         return agent
     if agent.state != state:
         world.spans.append(spans.of_state(agent, world.now))
     since = agent.since if agent.state == state else world.now
     holds = 0 if state == "idle" else agent.holds
-    changed = agent.but(state=state, detail=detail, since=since, heard_at=world.now, holds=holds, has_vanished=False)
-    return world.announce("agent.state_changed", changed.but(is_at_a_prompt=at_a_prompt, lingers_until=None))
+    changed = agent.but(**now, since=since, heard_at=world.now, holds=holds, lingers_until=None)
+    return world.announce("agent.state_changed", changed)
 
 
 def end_turn(world: World, agent: AgentEntry) -> None:
@@ -134,7 +142,7 @@ def _go_offline(world: World, agent: AgentEntry) -> AgentEntry:
     world.spans.append(spans.of_state(agent, world.now))
     has_vanished = agent.has_vanished or agent.state != "idle"
     gone = agent.but(state="offline", detail="", since=world.now, holds=0, has_vanished=has_vanished, wake="off")
-    return world.announce("agent.left", gone.but(is_at_a_prompt=False))
+    return world.announce("agent.left", gone.but(is_at_a_prompt=False, asking=None))
 
 
 def _report_what_is_left_undone(world: World, agent: AgentEntry) -> None:

@@ -56,7 +56,8 @@ def settle(world: World) -> None:
             requests.closed(world, item)
         if any(isinstance(about, AgentEntry | TaskEntry | PauseEntry) for _, about in changes):
             dispatch.run(world)
-        queue.serve(world, [about for type, about in changes if isinstance(about, LeaseEntry) and _moves(type, about)])
+        leases = [about for type, about in changes if isinstance(about, LeaseEntry) and _moves(type, about)]
+        queue.serve(world, leases, has_narrowed=any(type == "lease.narrowed" for type, _ in changes))
 
 
 def _follow_up(world: World, type: str, about: Entry) -> None:

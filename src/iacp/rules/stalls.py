@@ -30,7 +30,7 @@ def stalled_wait(world: World, agent: AgentEntry) -> tuple[Wait, str] | None:
 
 def break_circle(world: World, stopped: AgentEntry) -> None:
     """Agents that each keep a lease on a file that the next was denied would wait until those expire. One gives way."""
-    for id in _upstream(world, [stopped.id]) if any(waits_of(world, stopped)) else ():
+    for id in _upstream(world, [stopped.id]) if world.state.denied_to and stopped.checkout else ():
         agent = world.state.agents.get(id)
         if not (agent and agent.checkout and agent.state == "idle"):
             continue

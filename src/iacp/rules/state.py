@@ -7,8 +7,8 @@ from iacp.protocol.identity import short_forms, short_name
 from iacp.protocol.resources import fold
 from iacp.rules import entries
 from iacp.rules.policy import Policy
-from iacp.rules.tables import Deadlines, Memo, Table
-from iacp.rules.trie import LeaseTrie
+from iacp.rules.tables import Deadlines, Memo, Sums, Table
+from iacp.rules.trie import LeaseTrie, Queues
 
 
 class State:
@@ -32,6 +32,7 @@ class State:
         self.items = Table(entries.ItemEntry)
         self.inbox_of = self.items.index(lambda item: [item.owner])
         self.unread_of = self.items.index(lambda item: [item.owner] if item.status == "unread" else [])
+        self.expendable_in = self.items.index(lambda item: [] if item.is_request or item.is_awaited else [item.owner])
         self.items_about = self.items.index(lambda item: [item.message_id])
         self.asked_by = self.items.index(lambda item: [item.sender] if item.is_request else [])
         self.mail_in = self.items.index(lambda item: [item.thread])
@@ -45,11 +46,13 @@ class State:
         self.leases_of = self.leases.index(lambda lease: [lease.holder])
         self.leases_like = self.leases.index(lambda lease: [signature(lease)])
         self.held = LeaseTrie(lambda lease: lease.status == "granted" and lease.kind != "claim")
-        self.queued = LeaseTrie(lambda lease: lease.status == "queued")
-        self.leases.followers += [self.held, self.queued]
+        self.queued = Queues()
+        self.pressed = LeaseTrie(lambda lease: lease.pressed_at is not None)
+        self.weights = Sums[entries.LeaseEntry](lambda lease: lease.holder, lambda lease: lease.weight)
+        self.leases.followers += [self.held, self.queued, self.pressed, self.weights]
         self.queued_by = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
         self.denied_to = self.leases.index(lambda lease: [want.agent for want in lease.wants])
-        self.pressed = self.leases.index(lambda lease: [True] if lease.pressed_at else [])
+        self.pressed_of = self.leases.index(lambda lease: [lease.party] if lease.pressed_at else [])
 
         # Every briefing needs these, and they seldom change.
         self.roster_of = Memo[list[str]]()

@@ -1,6 +1,7 @@
 """Live entries in memory, with the indexes that keep a rule's cost apart from the workspace's size."""
 
 import heapq
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
 from types import SimpleNamespace
@@ -73,6 +74,10 @@ class Index(Generic[E]):
         """A copy, in the order of the entries' keys, so that a rule may change the table as it goes."""
         return [entry for _, entry in sorted(self._groups.get(key, {}).items())]
 
+    def first(self, key: Hashable) -> E | None:
+        group = self._groups.get(key)
+        return group[min(group)] if group else None
+
     def count(self, key: Hashable) -> int:
         return len(self._groups.get(key, ()))
 
@@ -85,6 +90,24 @@ class Index(Generic[E]):
         if new is not None:
             for key in self._keys_of(new):
                 self._groups.setdefault(key, {})[new.entry_key] = new
+
+
+class Sums(Generic[E]):
+    """Of a number that each entry has: in all, and for each key."""
+
+    def __init__(self, key_of: Callable[[E], Hashable], amount_of: Callable[[E], int]) -> None:
+        self._key_of, self._amount_of = key_of, amount_of
+        self.by_key: Counter[Hashable] = Counter()
+        self.total = 0
+
+    def replace(self, old: E | None, new: E | None) -> None:
+        for entry, sign in ((old, -1), (new, 1)):
+            if entry is not None:
+                key, amount = self._key_of(entry), sign * self._amount_of(entry)
+                self.total += amount
+                self.by_key[key] += amount
+                if not self.by_key[key]:
+                    del self.by_key[key]
 
 
 class Memo(Generic[V]):

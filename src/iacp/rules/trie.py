@@ -1,12 +1,16 @@
-"""Finds the leases that overlap a resource without looking at the others."""
+"""Finds the leases that overlap a resource without looking at the others, held or queued."""
 
+from bisect import bisect_left, insort
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import count, groupby
+from operator import attrgetter
 
 from iacp.protocol.resources import Pattern, sieve
 from iacp.rules.entries import LeaseEntry
 
 _WORTH_A_SIEVE = 200
+_RANK = attrgetter("rank")
 
 
 class _Node:
@@ -92,3 +96,58 @@ class LeaseTrie:
             node = below.pop()
             yield node
             below.extend(node.children.values())
+
+
+@dataclass
+class Queue:
+    """Those who wait for the same resources in the same mode, in order.
+
+    Whatever is in one's way is in the way of all but its own party, so it is enough to ask once. `obstacle` is the last
+    answer: only a hint, to be checked against the table.
+    """
+
+    like: LeaseEntry
+    waiters: list[LeaseEntry] = field(default_factory=list)
+    obstacle: LeaseEntry | None = None
+
+
+class Queues:
+    def __init__(self) -> None:
+        self._queues: dict[object, Queue] = {}
+        self._trie = LeaseTrie(lambda _: True)
+        self._by_id: dict[int, Queue] = {}
+        self._ids = count(1)
+
+    def __iter__(self) -> Iterator[Queue]:
+        return iter(list(self._queues.values()))
+
+    def replace(self, old: LeaseEntry | None, new: LeaseEntry | None) -> None:
+        if old and old.status == "queued":
+            queue = self.of(old)
+            del queue.waiters[bisect_left(queue.waiters, old.rank, key=_RANK)]
+            if not queue.waiters:
+                del self._queues[_key(old)], self._by_id[queue.like.id]
+                self._trie.replace(queue.like, None)
+        if new and new.status == "queued":
+            if _key(new) not in self._queues:
+                queue = self._queues[_key(new)] = Queue(like=new.but(id=next(self._ids)))
+                self._by_id[queue.like.id] = queue
+                self._trie.replace(None, queue.like)
+            insort(self.of(new).waiters, new, key=_RANK)
+
+    def of(self, waiter: LeaseEntry) -> Queue:
+        return self._queues[_key(waiter)]
+
+    def near(self, patterns: list[Pattern]) -> Iterator[Queue]:
+        """Those for a resource that overlaps. Lazy, as the trie is."""
+        return (self._by_id[like.id] for like in self._trie.overlapping(patterns))
+
+    def overlapping(self, patterns: list[Pattern]) -> Iterator[LeaseEntry]:
+        return (waiter for queue in self.near(patterns) for waiter in queue.waiters)
+
+    def all(self) -> list[LeaseEntry]:
+        return [waiter for queue in self._queues.values() for waiter in queue.waiters]
+
+
+def _key(waiter: LeaseEntry) -> object:
+    return waiter.mode, *waiter.resources

@@ -99,13 +99,10 @@ class Reader:
         )
 
     def unseen_in_thread(self, reader: str, thread: int, limit: int) -> tuple[list[Message], bool]:
-        """Oldest first, from the reader's own last message in the thread."""
+        """Oldest first. One from before the reader's own last message is among them if it has been edited since."""
         return self._page(
             "SELECT body FROM messages INDEXED BY thread_messages"
-            " WHERE workspace = :workspace AND thread = :thread AND id > coalesce(("
-            "  SELECT id FROM messages INDEXED BY thread_messages"
-            "  WHERE workspace = :workspace AND thread = :thread AND sender = :reader ORDER BY id DESC LIMIT 1"
-            f" ), 0) AND {_UNSEEN} ORDER BY id",
+            f" WHERE workspace = :workspace AND thread = :thread AND {_UNSEEN} ORDER BY id",
             limit,
             reader=reader,
             thread=thread,

@@ -76,7 +76,8 @@ def _add_replied_to(world: World, caller: Caller, command: Post, parent: Message
     if caller.is_agent:
         senders.append(parent.sender)
     else:
-        spoken_to = world.history.in_thread(parent.thread, 1)[0][0] if is_to_thread else parent
+        # All of a thread may have been deleted.
+        spoken_to = next(iter(world.history.in_thread(parent.thread, 1)[0]), parent) if is_to_thread else parent
         channel = world.state.channels.get(parent.channel)
         may_follow_up = not audience.addressees and command.choice is None
         if (
@@ -105,6 +106,6 @@ def _check_room(world: World, audience: Audience) -> None:
         if not delivery.has_room(world, inbox):
             raise Refusal(
                 "inbox_full",
-                f"The inbox of {inbox} is at its limit of {limits.OPEN_ITEMS:,} open items.",
+                f"The inbox of {inbox} is at its limit of {limits.OPEN_ITEMS:,} open requests and answers.",
                 "Leave that recipient out, or try again when it has read its mail.",
             )

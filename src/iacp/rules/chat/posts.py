@@ -90,7 +90,6 @@ def _parent(world: World, command: Post) -> Message | None:
 
 
 def _check_informed(world: World, caller: Caller, thread: int) -> None:
-    # Whatever precedes the agent's own last message had been shown by then, or that one would not have landed.
     missed, _ = world.history.unseen_in_thread(caller.id, thread, MISSED_AT_ONCE)
     if missed:
         raise Refusal(

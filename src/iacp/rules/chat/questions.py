@@ -3,6 +3,7 @@
 from iacp.protocol.answers import Asked
 from iacp.protocol.commands import Ask, Post
 from iacp.protocol.errors import invalid, not_found
+from iacp.protocol.records import Message
 from iacp.rules import addresses, presence
 from iacp.rules.chat import posts, requests
 from iacp.rules.mail import delivery
@@ -28,13 +29,23 @@ def replay(world: World, answer: Asked) -> Asked:
     return collect(world, answer.question.id)
 
 
+def revised(world: World, before: Message, now: Message) -> None:
+    """Its asker's state quotes a question, and must follow it."""
+    agent = world.state.agents.get(now.sender)
+    if agent and agent.state == "blocked" and agent.detail == before.text[:LONGEST_DETAIL]:
+        if now.deleted:
+            presence.become(world, agent, "working")
+        else:
+            presence.become(world, agent, "blocked", now.text[:LONGEST_DETAIL], asking=now.id)
+
+
 def collect(world: World, id: int) -> Asked:
     """Asking again by `id` gives the same answer, so it may count as shown at once."""
     question, answer_id = world.message(id), requests.request_for(world, id).answer
     agent, detail = world.state.agents.get(question.sender), question.text[:LONGEST_DETAIL]
     if answer_id is None and id in world.state.items_about:
         if agent:
-            presence.become(world, agent, "blocked", detail)
+            presence.become(world, agent, "blocked", detail, asking=id)
         return Asked(status="waiting", question=question)
     if agent and agent.state == "blocked":
         presence.become(world, agent, "working")

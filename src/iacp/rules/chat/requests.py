@@ -100,6 +100,9 @@ def withdraw(world: World, message_id: int) -> None:
     world.put(request.but(claim=None, is_offered=False))
     for item in world.state.items_about[message_id]:
         world.announce("inbox.withdrawn", item.but(status="done"))
+        if item.status == "shown" and item.owner in world.state.agents:
+            text = f"Request #{message_id} has been deleted. Stop any work on it, and do not answer it."
+            delivery.notify(world, item.owner, "withdrawn", text)
 
 
 def claim_ended(world: World, lease: LeaseEntry, message_id: int) -> None:

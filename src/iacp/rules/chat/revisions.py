@@ -8,7 +8,7 @@ from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import HUB, is_agent
 from iacp.protocol.records import Message
 from iacp.rules import addresses, bridges
-from iacp.rules.chat import requests
+from iacp.rules.chat import questions, requests
 from iacp.rules.mail import delivery
 from iacp.rules.world import Caller, World
 
@@ -67,4 +67,6 @@ def _theirs(world: World, caller: Caller, id: int, is_deletion: bool = False) ->
 
 def _revise(world: World, message: Message, type: str, **changes: Any) -> Message:
     changes |= {"revision": world.next("revision"), "edited_at": world.now}
-    return world.publish(message.model_copy(update=changes), type)
+    revised = world.publish(message.model_copy(update=changes), type)
+    questions.revised(world, message, revised)
+    return revised

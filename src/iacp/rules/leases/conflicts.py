@@ -1,17 +1,18 @@
 """What stands between a request and its grant: leases that are held, and waiters that come first."""
 
 from collections.abc import Iterator
-from datetime import datetime, timedelta
-from math import inf
+from datetime import datetime
+from itertools import takewhile
 
 from iacp.rules.entries import LeaseEntry
+from iacp.rules.trie import Queue
 from iacp.rules.world import World
+
+Party = tuple[str, str | None]
 
 MOST_NAMED = 20
 # So many of the leases in a request's way are put on notice at once. As they end, the next ones are.
 MOST_PRESSED = 50
-# A point of priority is worth this much waiting. So waiting raises priority, and nobody starves.
-PRIORITY_POINT = timedelta(minutes=1)
 
 
 def blockers(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
@@ -37,62 +38,71 @@ def exclude(a: LeaseEntry, b: LeaseEntry) -> bool:
     return "exclusive" in (a.mode, b.mode)
 
 
-def rank(lease: LeaseEntry) -> tuple[datetime, float]:
-    """Lower goes first. All waiters age alike, so their order never changes."""
-    return lease.requested_at - lease.priority * PRIORITY_POINT, lease.id or inf
+def waiters_for(world: World, held: LeaseEntry) -> Iterator[LeaseEntry]:
+    return (each for queue in _opposed(world, held) for each in queue.waiters if exclude(held, each))
 
 
 def ahead(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
     """The waiters that this one must let go first, even if its resources are free."""
-    cleared: set[int] = set()
-    holds_any = any(each.status == "granted" for each in world.state.leases_of[lease.holder])
-    for waiter in _earlier(world, lease):
-        # To stand behind someone who waits for oneself would be a deadlock of the queue's own making.
-        if holds_any and _waits_for(world, waiter, lease, cleared):
-            continue
-        # Edits stop for a waiter only once nothing but edits is in its way, or one waiter would idle a team.
-        if lease.kind != "edit" or all(each.kind == "edit" for each in blockers(world, waiter)):
-            yield waiter
+    own, behind_it = lease.rank, None
+    for queue in _opposed(world, lease):
+        for waiter in takewhile(lambda each: each.rank < own, queue.waiters):
+            # To stand behind someone who waits for oneself would be a deadlock of the queue's own making.
+            behind_it = _waiting_on(world, lease) if behind_it is None else behind_it
+            if waiter.id in behind_it or not exclude(waiter, lease):
+                continue
+            # Edits stop for a waiter only once nothing but edits is in its way, or one waiter would idle a team.
+            if lease.kind != "edit" or all(each.kind == "edit" for each in blockers(world, waiter)):
+                yield waiter
 
 
 def cycle(world: World, waiter: LeaseEntry) -> list[LeaseEntry]:
     """Held leases such that `waiter` waits for the first, its holder for the next, and so on back to `waiter`."""
-    paths: list[tuple[LeaseEntry, list[LeaseEntry]]] = [(waiter, [])]
-    visited = set()
-    for wanted, path in paths:
+    if not any(any(waiters_for(world, held)) for held in _held_by(world, waiter)):
+        return []
+    # For each party that is reached: its lease that is waited for, and the party that waits for that.
+    reached: dict[Party, tuple[LeaseEntry, Party]] = {}
+    pending = [waiter]
+    for wanted in pending:
         for held in blockers(world, wanted):
             if held.party == waiter.party:
-                return [*path, held]
-            if held.party not in visited:
-                visited.add(held.party)
-                paths.extend((each, [*path, held]) for each in world.state.queued_by[held.party])
+                path, party = [held], wanted.party
+                while party != waiter.party:
+                    path.append(reached[party][0])
+                    party = reached[party][1]
+                return path[::-1]
+            if held.party not in reached:
+                reached[held.party] = held, wanted.party
+                pending += world.state.queued_by[held.party]
     return []
 
 
-def _earlier(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
-    own = rank(lease)
-    return (
-        each for each in world.state.queued.overlapping(lease.patterns) if rank(each) < own and exclude(each, lease)
-    )
+def _opposed(world: World, lease: LeaseEntry) -> Iterator[Queue]:
+    return (each for each in world.state.queued.near(lease.patterns) if "exclusive" in (lease.mode, each.like.mode))
 
 
-def _waits_for(world: World, waiter: LeaseEntry, lease: LeaseEntry, cleared: set[int]) -> bool:
-    """Whether `waiter` cannot be served until the holder of `lease` lets something go.
+def _held_by(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
+    own = world.state.leases_of[lease.holder]
+    return (each for each in own if each.party == lease.party and each.status == "granted" and each.kind != "claim")
 
-    `cleared` gathers the waiters that are known not to, so that a long queue is walked once.
-    """
-    pending, seen = [waiter], {waiter.id}
-    for each in pending:
-        if each.id in cleared:
-            continue
-        following = []
-        for held in blockers(world, each):
-            if held.party == lease.party:
-                return True
-            following += world.state.queued_by[held.party]
-        for other in (*following, *_earlier(world, each)):
-            if other.id not in seen:
-                seen.add(other.id)
-                pending.append(other)
-    cleared |= seen
-    return False
+
+def _waiting_on(world: World, lease: LeaseEntry) -> set[int]:
+    """The waiters that cannot be served until the holder of `lease` lets something go."""
+    pending = [each for held in _held_by(world, lease) for each in waiters_for(world, held)]
+    found, parties = {each.id for each in pending}, {lease.party}
+    # For each queue, the rank from which all that stand behind it have been found, so that it is walked once.
+    walked: dict[int, tuple[datetime, float]] = {}
+    for waiter in pending:
+        following: list[LeaseEntry] = []
+        if waiter.party not in parties:
+            parties.add(waiter.party)
+            following += (each for held in _held_by(world, waiter) for each in waiters_for(world, held))
+        own, queue = waiter.rank, world.state.queued.of(waiter).like.id
+        if queue not in walked or own < walked[queue]:
+            walked[queue] = own
+            following += (each for other in _opposed(world, waiter) for each in other.waiters if each.rank > own)
+        for each in following:
+            if each.id not in found:
+                found.add(each.id)
+                pending.append(each)
+    return found

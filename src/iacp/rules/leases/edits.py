@@ -129,10 +129,12 @@ def _take(world: World, asked: LeaseEntry) -> LeaseEntry:
             held = held.but(ttl=asked.ttl, hold_left=asked.hold_left)
         held = held.but(is_contested=held.is_contested or bool(held.wants))
         return lifecycle.extend(world, held.but(edited_at=world.now), LINGER if held.is_contested else None)
-    if not lifecycle.has_room(world, asked.holder):
-        # A long turn must not run into the limit, so its oldest edit makes way.
-        for oldest in [each for each in world.state.leases_of[asked.holder] if each.kind == "edit"][:1]:
-            lifecycle.end(world, oldest, "released")
+    # A long turn must not run into a limit, so its oldest edits make way.
+    for oldest in world.state.leases_of[asked.holder] if lifecycle.limit_reached(world, asked) else ():
+        if oldest.kind == "edit":
+            lifecycle.end(world, world.state.leases[oldest.id], "released")
+            if not lifecycle.limit_reached(world, asked):
+                break
     return lifecycle.grant(world, asked.but(edited_at=world.now))
 
 

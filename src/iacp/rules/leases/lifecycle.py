@@ -44,7 +44,8 @@ def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseE
 def id_for(world: World, asked: LeaseEntry) -> int:
     if asked.id:
         return asked.id
-    check_room(world, asked.holder)
+    if limit := limit_reached(world, asked):
+        raise Refusal("over_limit", f"{limit}.", "Release some, or lease a folder in place of its files.")
     return world.next("lease")
 
 
@@ -87,17 +88,15 @@ def present(world: World, lease: Lease) -> Lease:
     return entry.seen_at(world.now) if entry else lease
 
 
-def has_room(world: World, holder: str) -> bool:
-    return world.state.leases_of.count(holder) < limits.OPEN_LEASES
-
-
-def check_room(world: World, holder: str) -> None:
-    if not has_room(world, holder):
-        raise Refusal(
-            "over_limit",
-            f"{holder} is at the limit of {limits.OPEN_LEASES:,} open leases.",
-            "Release some, or lease a folder in place of its files.",
-        )
+def limit_reached(world: World, asked: LeaseEntry) -> str | None:
+    weights, weight = world.state.weights, asked.weight
+    if world.state.leases_of.count(asked.holder) >= limits.OPEN_LEASES:
+        return f"{asked.holder} is at the limit of {limits.OPEN_LEASES:,} open leases"
+    if weights.by_key[asked.holder] + weight > limits.HOLDERS_WEIGHT:
+        return f"The open leases of {asked.holder} would have more than {limits.HOLDERS_WEIGHT:,} segments"
+    if weights.total + weight > limits.WORKSPACES_WEIGHT:
+        return f"The open leases of this workspace would have more than {limits.WORKSPACES_WEIGHT:,} segments"
+    return None
 
 
 def end(world: World, lease: LeaseEntry, status: LeaseStatus, note: str = "") -> LeaseEntry:
@@ -194,7 +193,7 @@ def _tell_the_denied(world: World, ended: LeaseEntry) -> None:
             remember(world, blocker, want)
             continue
         will_hear = agent.state != "idle" or agent.wake != "off" or agent.lingers_at(world.now)
-        can_be_kept = not (want.resource.endswith("/") or same_as(world, edit)) and has_room(world, agent.id)
+        can_be_kept = not (want.resource.endswith("/") or same_as(world, edit)) and not limit_reached(world, edit)
         freed.setdefault(agent.id, []).append(grant(world, edit) if will_hear and can_be_kept else edit)
     for waiter, edits in freed.items():
         files = wording.resources(world, [each.resources[0] for each in edits], waiter)

@@ -1,5 +1,6 @@
 """The operations on leases. An acquire is granted, queued or denied, never a mix."""
 
+from heapq import nsmallest
 from itertools import islice
 
 from iacp.protocol import limits
@@ -15,6 +16,8 @@ from iacp.rules.leases import conflicts, edits, lifecycle, queue
 from iacp.rules.pagination import page
 from iacp.rules.policy import Requester
 from iacp.rules.world import Caller, World
+
+_MOST_COUNTED = 49
 
 
 def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
@@ -126,9 +129,9 @@ def check(world: World, caller: Caller, command: Check) -> Checked:
 
 def get(world: World, caller: Caller, command: GetLease) -> Standing:
     lease = _known(world, command.id)
-    overlapping = world.state.queued.overlapping(lease.patterns) if lease.status == "granted" else []
-    waiters = sorted((each for each in overlapping if conflicts.exclude(lease, each)), key=conflicts.rank)
-    return Standing(lease=lease.seen_at(world.now), waiters=list(waiters[: conflicts.MOST_NAMED]))
+    waiters = conflicts.waiters_for(world, lease) if lease.status == "granted" else iter(())
+    first = nsmallest(conflicts.MOST_NAMED, waiters, key=lambda waiter: waiter.rank)
+    return Standing(lease=lease.seen_at(world.now), waiters=list(first))
 
 
 def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:
@@ -182,9 +185,9 @@ def _answer(world: World, lease: LeaseEntry, already_held: bool = False) -> Acqu
     if lease.status != "queued":
         why = wording.reason(lease.note)
         return Acquired(status="denied", lease=lease, text=f"Lease {lease.id} has been {lease.status}{why}.")
-    ahead = list(conflicts.ahead(world, lease))
+    ahead = list(islice(conflicts.ahead(world, lease), _MOST_COUNTED))
     obstacles = [*islice(conflicts.blockers(world, lease), conflicts.MOST_NAMED), *ahead][: conflicts.MOST_NAMED]
-    place = f"number {len(ahead) + 1}" if ahead else "next"
+    place = f"number {len(ahead) + 1}{' or later' * (len(ahead) == _MOST_COUNTED)}" if ahead else "next"
     advice = f"You are {place} in line and will get mail when it is your turn. Work on something else meanwhile."
     return _not_granted(world, lease, obstacles, advice)
 

@@ -1,6 +1,7 @@
 """The queue of those who wait for a lease: joining it, being served, and being told why not."""
 
 from datetime import timedelta
+from functools import partial
 from itertools import pairwise
 
 from iacp.protocol import limits
@@ -10,6 +11,7 @@ from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry
 from iacp.rules.leases import conflicts, edits, lifecycle
 from iacp.rules.mail import delivery
+from iacp.rules.trie import Queue
 from iacp.rules.world import World
 
 PATIENCE = timedelta(seconds=limits.LONGEST_TTL)
@@ -37,15 +39,15 @@ def stay(world: World, waiter: LeaseEntry) -> LeaseEntry:
     return world.put(waiter.lasting(world.now + PATIENCE, world.now))
 
 
-def serve(world: World, changed: list[LeaseEntry]) -> None:
-    """Bring the queue up to date after these leases were granted, queued, narrowed or ended."""
+def serve(world: World, changed: list[LeaseEntry], has_narrowed: bool) -> None:
+    """Bring the queues up to date after these leases were granted, queued, narrowed or ended."""
     state = world.state
-    if not (state.queued_by or state.pressed) or not any(_concerns_the_queue(world, each) for each in changed):
+    if not (state.queued_by or state.pressed_of) or not any(_concerns_a_queue(world, each) for each in changed):
         return
-    for waiter in _in_order(world):
-        # Its own deadline may be due at this very moment, and not yet judged.
-        if waiter.expires_at > world.now and not _is_held_up(world, waiter):
-            _grant(world, state.leases[waiter.id], changed)
+    # First too, because whose leases are pressed says who may pass a queue.
+    _press(world, changed, has_narrowed)
+    for queue in sorted(filter(partial(_may_move, world), state.queued), key=lambda each: each.waiters[0].rank):
+        _move_up(world, queue, changed)
     # A grant to someone who also waits can close a cycle that no request did.
     for party in {each.party for each in changed if each.status == "granted"}:
         for waiter in reversed(state.queued_by[party]):
@@ -53,20 +55,40 @@ def serve(world: World, changed: list[LeaseEntry]) -> None:
                 lifecycle.drop(
                     world, state.leases[waiter.id], f"it became a deadlock, where {_steps(world, waiter, cycle)}"
                 )
-    _press(world)
 
 
-def _in_order(world: World) -> list[LeaseEntry]:
-    return sorted(world.state.queued.all(), key=conflicts.rank)
+def _concerns_a_queue(world: World, lease: LeaseEntry) -> bool:
+    return lease.fence is None or lease.pressed_at is not None or any(world.state.queued.near(lease.patterns))
 
 
-def _concerns_the_queue(world: World, lease: LeaseEntry) -> bool:
-    is_wanted = next(world.state.queued.overlapping(lease.patterns), None) is not None
-    return is_wanted or lease.fence is None or lease.pressed_at is not None
+def _may_move(world: World, queue: Queue) -> bool:
+    """It is asked of every queue at every change, so it mostly gets by with one look at the table."""
+    known = queue.obstacle
+    held = world.state.leases.get(known.id) if known else None
+    if not (known and held and held.status == "granted" and held.resources is known.resources):
+        held = queue.obstacle = next(conflicts.blockers(world, queue.like.but(holder="")), None)
+    if held is None or len(queue.waiters) == 1:
+        return held is None or held.holder == queue.waiters[0].holder
+    own = world.state.leases_of[held.holder]
+    return any(each.status == "queued" and world.state.queued.of(each) is queue for each in own)
 
 
-def _is_held_up(world: World, waiter: LeaseEntry) -> bool:
-    return any(conflicts.blockers(world, waiter)) or any(conflicts.ahead(world, waiter))
+def _move_up(world: World, queue: Queue, changed: list[LeaseEntry]) -> None:
+    is_held_up = False
+    for waiter in list(queue.waiters):
+        # Behind one that is held up, only a holder whom others wait for can be free to go.
+        # A waiter's own deadline may be due at this very moment, and not yet judged.
+        if (is_held_up and not _is_waited_for(world, waiter)) or waiter.expires_at <= world.now:
+            continue
+        if any(conflicts.blockers(world, waiter)) or any(conflicts.ahead(world, waiter)):
+            is_held_up = True
+        else:
+            _grant(world, waiter, changed)
+
+
+def _is_waited_for(world: World, waiter: LeaseEntry) -> bool:
+    pressed = world.state.pressed_of
+    return waiter.party in pressed or (waiter.holder, None) in pressed
 
 
 def _grant(world: World, waiter: LeaseEntry, changed: list[LeaseEntry]) -> None:
@@ -90,22 +112,26 @@ def _previous(waiter: LeaseEntry, changed: list[LeaseEntry]) -> Previous | None:
     return None
 
 
-def _press(world: World) -> None:
-    """Start or stop the clock of each lease that others wait for, and tell its holder once."""
-    wanted: dict[int, LeaseEntry] = {}
+def _press(world: World, changed: list[LeaseEntry], has_narrowed: bool) -> None:
+    """Start or stop the clock of each lease that others wait for, and tell its holder once.
 
-    for waiter in _in_order(world):
-        for held in edits.contest(world, waiter, conflicts.MOST_PRESSED):
-            if held.id not in wanted or wanted[held.id].holder == held.holder:
-                wanted[held.id] = waiter
-    for lease in world.state.pressed[True]:
-        if lease.id not in wanted:
+    One that was narrowed no longer names what it gave up, so then everything is looked at.
+    """
+    state = world.state
+    around = [pattern for lease in changed if lease.status != "queued" for pattern in lease.patterns]
+    for lease in state.pressed.all() if has_narrowed else list(state.pressed.overlapping(around)):
+        if not any(conflicts.waiters_for(world, lease)):
             _retime(world, lease, lease.but(pressed_at=None, hold_left=lease.hold_left_at(world.now)))
-    for id, waiter in wanted.items():
-        lease = world.state.leases[id]
-        if lease.pressed_at is None:
-            lease = _retime(world, lease, lease.but(pressed_at=world.now))
-        lifecycle.ask_to_release(world, lease, waiter.holder, waiter.reason)
+    # The first two of a queue stand for all of it, since the first may be the holder itself.
+    firsts = [
+        each for queue in (state.queued if has_narrowed else state.queued.near(around)) for each in queue.waiters[:2]
+    ]
+    joined = [each for lease in changed if (each := state.leases.get(lease.id)) and each.status == "queued"]
+    for waiter in sorted([*firsts, *joined], key=lambda each: each.rank):
+        for lease in edits.contest(world, waiter, conflicts.MOST_PRESSED):
+            if lease.pressed_at is None:
+                lease = _retime(world, lease, lease.but(pressed_at=world.now))
+            lifecycle.ask_to_release(world, lease, waiter.holder, waiter.reason)
 
 
 def _retime(world: World, old: LeaseEntry, new: LeaseEntry) -> LeaseEntry:

@@ -19,6 +19,10 @@ _HANDED_OVER = (
 
 
 def deliver(world: World, message: Message, recipient: str, **traits: Any) -> None:
+    if world.state.inbox_of.count(recipient) >= limits.OPEN_ITEMS and (
+        oldest := world.state.expendable_in.first(recipient)
+    ):
+        world.announce("inbox.withdrawn", oldest.but(status="done"))
     item = ItemEntry(
         id=world.next("item"),
         owner=recipient,
@@ -50,7 +54,8 @@ def close(world: World, item: ItemEntry) -> None:
 
 
 def has_room(world: World, recipient: str) -> bool:
-    return world.state.inbox_of.count(recipient) < limits.OPEN_ITEMS
+    """In a full inbox, the oldest mail that neither asks nor answers anything gives way. It stays in history."""
+    return world.state.inbox_of.count(recipient) < limits.OPEN_ITEMS or recipient in world.state.expendable_in
 
 
 def notify(world: World, recipient: str, kind: Notice, text: str, **traits: Any) -> int | None:

@@ -33,6 +33,7 @@ EFFECTS: dict[Kind, Effects] = {
     "remark": Effects(holds=True, interrupts=False),
     "muted": Effects(interrupts=False),
     "unanswered": Effects(wakes=True),
+    "withdrawn": Effects(ends_on=(SESSION_ENDED,)),
     "file_free": Effects(wakes=True, ends_on=("lease.renewed", SESSION_ENDED)),
     "edit_warning": Effects(ends_on=(SESSION_ENDED,)),
     "resumed": Effects(wakes=True, ends_on=(SESSION_ENDED,)),
