@@ -4,6 +4,7 @@ Run it from the project's root: .venv/bin/python -m benchmarks.scale
 """
 
 import asyncio
+import itertools
 import json
 import random
 import statistics
@@ -104,6 +105,9 @@ def hard_requests():
         "a week's timeline": ("timeline.get", {"seconds": 604_800, "limit": 100}),
         "bottlenecks": ("bottlenecks.get", {}),
         "what needs attention": ("attention.get", {}),
+        "1,000 statuses": ("agents.statuses", {"limit": 1000}),
+        "a week's summary": ("summary.get", {"seconds": 604_800}),
+        "a message to 1,000 agents": ("messages.post", {"text": "a", "everyone": True}),
     }
 
 
@@ -123,6 +127,36 @@ async def worst_delays(hub):
         print(f"  {name:34} {statistics.median(delays) * 1000:6.1f} ms (HTTP {answering.result()[0].decode()})")
 
 
+async def queueing(hub, count):
+    """The hub's processor time for each agent that holds a lease, queues for a common one, and gives that up."""
+    first, *agents = [await Connection.as_agent(hub, f"queuer-{count}-{number}") for number in range(count + 1)]
+    for number, agent in enumerate(agents):
+        await agent.call("leases.acquire", resources=[f"own:{count}/{number}"])
+    held = await first.call("leases.acquire", resources=[f"common:{count}"])
+    began = sum(psutil.Process(hub.process.pid).cpu_times()[:2])
+    queued = [await agent.call("leases.acquire", resources=[f"common:{count}"], queue=True) for agent in agents]
+    for agent, answer in zip([first, *agents], [held, *queued], strict=True):
+        await agent.call("leases.release", id=answer["lease"]["id"])
+        agent.transport.close()
+    return (sum(psutil.Process(hub.process.pid).cpu_times()[:2]) - began) / count
+
+
+def resident(hub):
+    return psutil.Process(hub.process.pid).memory_info().rss
+
+
+async def memory_of_leases(hub):
+    """Paths that share no folder cost the most. Agents take them until their workspace may have no more."""
+    before = resident(hub)
+    for number in itertools.count():
+        files = [f"deep:{number}-{each}/{'ab/' * 62}c" for each in range(limits.RESOURCES // 4)]
+        agent = await Connection.as_agent(hub, f"hoarder-{number}")
+        status, _ = await agent.send("/v1/leases.acquire", {"resources": files})
+        if status != b"200":
+            break
+    print(f"Leases at a workspace's limit: {(resident(hub) - before) / 2**20:.0f} MiB")
+
+
 def start_times(machine):
     times = []
     for _ in range(3):
@@ -137,15 +171,12 @@ def start_times(machine):
 
 
 async def memory(hub):
-    def resident():
-        return psutil.Process(hub.process.pid).memory_info().rss
-
-    empty, agents = resident(), [await Connection.as_agent(hub, f"waiter-{number}") for number in range(900)]
+    empty, agents = resident(hub), [await Connection.as_agent(hub, f"waiter-{number}") for number in range(900)]
     for agent in agents:
         await agent.call("agents.join")
         agent.send("/v1/inbox.list", {"wait": 60})
     await (await Connection.as_agent(hub, "last")).call("agents.join")
-    each = (resident() - empty) / len(agents)
+    each = (resident(hub) - empty) / len(agents)
     print(f"Memory: {empty / 2**20:.0f} MiB empty, and {each / 1024:.0f} KiB for each waiting agent")
 
 
@@ -153,6 +184,11 @@ def main():
     with Machine() as machine:
         (hub := machine.serve()).load_every_endpoint()
         uvloop.run(memory(hub))
+        uvloop.run(memory_of_leases(hub))
+    with Machine() as machine:
+        (hub := machine.serve()).load_every_endpoint()
+        few, many = (uvloop.run(queueing(hub, count)) * 1000 for count in (100, 1000))
+        print(f"Each waiter costs {few:.2f} ms among 100, and {many:.2f} ms among 1,000: {many / few:.2f}x")
     with Machine() as small, Machine() as large:
         hubs = {}
         for name, machine, share in (("small", small, 100), ("large", large, 1)):

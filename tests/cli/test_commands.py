@@ -136,3 +136,13 @@ def test_a_command_loads_only_what_it_needs(hub, machine):
 def test_help_and_suggestions_know_every_command(machine):
     assert set(re.findall(r"^  (\w+)  ", machine.iacp("--help").stdout, re.MULTILINE)) >= {"serve", "status", "lease"}
     assert "'status'" in machine.iacp("statsu", check=False).stderr
+
+
+def test_tail_follows_a_thread_that_has_lost_its_first_message(hub, machine):
+    person = hub.person("bo")
+    first = person.messages.post(text="Oops").message
+    person.messages.delete(id=first.id)
+    following = machine.start(machine.command, "tail", "-f", "--thread", str(first.id))
+    assert "has been deleted" in following.stdout.readline()
+    person.messages.post(text="As I was saying", reply_to=first.id)
+    assert "As I was saying" in following.stdout.readline() + following.stdout.readline()

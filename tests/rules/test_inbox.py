@@ -93,6 +93,19 @@ def test_a_full_inbox_refuses_the_whole_message(team, monkeypatch):
     assert other.mail() == []
 
 
+@pytest.mark.promise("kept")
+def test_in_a_full_inbox_the_oldest_news_gives_way_and_no_request_or_answer_does(team, monkeypatch):
+    monkeypatch.setattr(limits, "OPEN_ITEMS", 4)
+    owner, agent = team.person("owner"), team.agent("a")
+    agent.say("Ship it?", to=["owner"], intent="request")
+    agent.reply(owner.say("How far?", to=["a"]), "Half way")
+    for number in range(5):
+        agent.say(f"News {number}", to=["owner"])
+    assert agent.messages.ask(text="Which one?").status == "waiting"
+    assert owner.mail() == ["Ship it?", "Half way", "News 4", "Which one?"]
+    assert [each.text for each in owner.messages.search(query="News 0").messages] == ["News 0"]
+
+
 def test_an_interrupted_turns_holds_do_not_count_against_the_next(team):
     agent, dana = team.coder("a"), team.person("dana")
     for _ in range(5):

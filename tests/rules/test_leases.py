@@ -262,3 +262,29 @@ def test_a_clock_that_is_set_back_and_put_right_again_expires_nothing(team):
         team.sleep(jump)
         (lease,) = agent.leases.list().leases
     assert lease.expires_in == 59
+
+
+def deep_files(folder, count=limits.RESOURCES):
+    return [f"file:{REPO}/{folder}-{number}/{'a/' * 59}b.py" for number in range(count)]
+
+
+def test_an_agents_leases_are_limited_by_their_size_and_releasing_makes_room(team):
+    agent = team.agent("a")
+    first, _ = (agent.take(*deep_files(folder)).lease for folder in "xy")
+    with refused("over_limit") as caught:
+        agent.take(*deep_files("z"))
+    assert "50,000 segments" in caught.value.detail
+    assert team.agent("b").take(*deep_files("w")).status == "granted"
+    with refused("over_limit"):
+        agent.take(*deep_files("w"), queue=True)
+    agent.leases.release(id=first.id)
+    assert agent.take(*deep_files("z")).status == "granted"
+
+
+def test_more_identities_get_no_more_room_than_their_workspace_has(team, monkeypatch):
+    monkeypatch.setattr(limits, "WORKSPACES_WEIGHT", 140)
+    team.agent("a").take(*deep_files("x", 2))
+    team.restart()
+    with refused("over_limit") as caught:
+        team.agent("b").take(*deep_files("y", 1))
+    assert "this workspace" in caught.value.detail

@@ -1,3 +1,6 @@
+import cProfile
+import pstats
+
 import pytest
 
 from tests.support.team import give_up, holders, refused
@@ -157,3 +160,29 @@ def test_edits_go_on_beside_a_waiter_until_they_are_all_that_is_in_its_way(team,
     assert not a.edit("src/new.py").proceed
     team.wait(120)
     assert holders(a) == ["b"]
+
+
+def calls_for_each_waiter(team, count, wanted, mode):
+    """Each of them holds a lease, queues for one more, and lets both go when it is served."""
+    first = team.agent("first")
+    first.take(f"hot:{count}", mode="exclusive" if mode == "shared" else "shared")
+    agents = [team.agent(f"a{number}") for number in range(count)]
+    for number, agent in enumerate(agents):
+        agent.take(f"own:{number}")
+    with cProfile.Profile() as profile:
+        waits = [agent.take(wanted(n) or f"hot:{count}", queue=True, mode=mode).lease for n, agent in enumerate(agents)]
+        give_up(first)
+        for agent, lease in zip(agents, waits, strict=True):
+            assert agent.leases.renew(id=lease.id).lease.status == "granted"
+            give_up(agent)
+    return pstats.Stats(profile).total_calls / count
+
+
+@pytest.mark.parametrize(
+    ("wanted", "mode"),
+    [(lambda _: None, "exclusive"), (lambda _: None, "shared"), (lambda n: n and f"own:{n - 1}", "exclusive")],
+    ids=["one resource", "readers", "each behind the last"],
+)
+def test_a_waiter_in_a_long_queue_makes_about_as_much_work_as_one_in_a_short_queue(team, wanted, mode):
+    few, many = (calls_for_each_waiter(team, count, wanted, mode) for count in (10, 80))
+    assert many < 1.3 * few

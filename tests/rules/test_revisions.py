@@ -95,3 +95,65 @@ def test_a_bots_message_is_history_and_a_bridged_person_keeps_only_requests(team
     assert bo.mail() == ["Clean up?"]
     bo.say("", reply_to=question.id, choice="yes")
     assert agent.messages.ask(id=question.id).answer.sender == "slack.bo"
+
+
+@pytest.mark.promise("informed")
+@pytest.mark.parametrize("reply", [{"interim": True}, {}], ids=["interim", "final"])
+def test_an_edit_from_before_an_agents_own_reply_makes_its_next_one_stale(team, reply):
+    dana, agent = team.person("dana"), team.agent("helper")
+    request = dana.say("Drop the table", to=["helper"])
+    agent.reply(request, "On it", **reply)
+    dana.messages.edit(id=request.id, text="Do NOT drop the table")
+    with refused("stale_context") as caught:
+        agent.say("Dropped", reply_to=request.id)
+    assert [each["text"] for each in caught.value.facts["missed"]] == ["Do NOT drop the table"]
+    assert agent.say("Left as it is", reply_to=request.id, receipt=caught.value.facts["receipt"]).thread == request.id
+
+
+@pytest.mark.parametrize("has_replies", [False, True])
+def test_a_thread_goes_on_without_its_first_message(team, has_replies):
+    dana, agent = team.person("dana"), team.agent("helper")
+    first = dana.say("Oops")
+    if has_replies:
+        agent.reply(first, "Seen")
+    dana.messages.delete(id=first.id)
+    dana.say("As I was saying", reply_to=first.id)
+    agent.reply(first, "Go on")
+    assert [each.text for each in dana.messages.history(thread=first.id).messages][-2:] == ["As I was saying", "Go on"]
+
+
+def test_a_deleted_question_is_gone_from_its_askers_state(team):
+    owner, asker = team.person("owner", role="admin"), team.coder("asker")
+    question = asker.messages.ask(text="Is the key hunter2?").question
+    team.wait(5)
+    assert "hunter2" in team.coder("early").brief(whole=True)
+    owner.messages.delete(id=question.id)
+    team.wait(5)
+    team.restart()
+    everything = [
+        team.events(),
+        owner.agents.list(),
+        owner.attention.get(),
+        owner.timeline.get(),
+        owner.bottlenecks.get(),
+        team.coder("late").brief(whole=True),
+        asker.messages.ask(id=question.id),
+    ]
+    assert "hunter2" not in str(everything)
+    assert everything[-1].status == "dismissed"
+    assert "hunter2" not in str([owner.agents.statuses(), owner.summary.get()])
+
+
+def test_an_askers_state_follows_an_edit_of_its_question(team):
+    owner, asker = team.person("owner"), team.agent("asker")
+    asker.messages.edit(id=asker.messages.ask(text="Is the key hunter2?").question.id, text="Which key?")
+    assert [(each.state, each.detail) for each in owner.agents.list().agents] == [("blocked", "Which key?")]
+
+
+def test_an_agent_that_has_read_a_request_is_told_when_it_is_deleted(team):
+    dana, reader, other = team.person("dana"), team.coder("reader"), team.coder("other")
+    request = dana.say("Drop the table", to=["reader", "other"])
+    assert "Drop the table" in reader.moment("tool").text
+    dana.messages.delete(id=request.id)
+    assert f"Request #{request.id} has been deleted" in reader.moment("tool").text
+    assert (other.moment("tool").text, reader.holds()) == ("", 0)
