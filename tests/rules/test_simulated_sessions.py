@@ -100,6 +100,7 @@ class Sessions(RuleBasedStateMachine):
         self.ask(index, offset)
         self.stop(index, "stop")
         self.deal_with_requests((index + offset) % 4, answers)
+        self.all_stop()
 
     @rule(index=sessions, answers=st.booleans())
     def deal_with_requests(self, index, answers):

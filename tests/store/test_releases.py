@@ -16,18 +16,23 @@ from tests.support.machine import Machine
 from tests.support.postgres import Postgres
 
 RELEASES = Path(__file__).with_name("releases")
+SHOP = {"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"}
+NAMES = sorted(file.stem for file in RELEASES.glob("*.json"))
 
 
-@pytest.mark.parametrize("release", sorted(file.stem for file in RELEASES.glob("*.json")))
-def test_a_releases_database_opens_whole(machine, backend, release):
-    kept = json.loads((RELEASES / f"{release}.json").read_text())
+def serve(machine, backend, release):
     machine.data.mkdir()
     if backend == "postgres":
         with psycopg.connect(machine.env["IACP_DATABASE"]) as connection:
             connection.execute((RELEASES / f"{release}.sql").read_text())
     else:
         shutil.copyfile(RELEASES / f"{release}.db", machine.data / "iacp.db")
-    url = machine.serve().url
+    return machine.serve().url, json.loads((RELEASES / f"{release}.json").read_text())
+
+
+@pytest.mark.parametrize("release", NAMES)
+def test_a_releases_database_opens_whole(machine, backend, release):
+    url, kept = serve(machine, backend, release)
     admin, agent = Client(url, kept["admin"]), Client(url, kept["agent"], "helper@mac:1")
 
     messages = admin.messages.history().messages
@@ -50,10 +55,34 @@ def test_a_releases_database_opens_whole(machine, backend, release):
     events.close()
 
 
+@pytest.mark.parametrize("release", NAMES[1:])
+def test_what_a_person_had_directed_still_holds(machine, backend, release):
+    url, kept = serve(machine, backend, release)
+    admin, agent = Client(url, kept["led"]["admin"]), Client(url, kept["led"]["agent"], "coder@mac:1")
+
+    assert [(each.repo, each.reason) for each in admin.agents.statuses().pauses] == [(SHOP["repo"], "release day")]
+    assert [(each.body, each.dispatch, each.in_person) for each in admin.tasks.list().tasks] == [("All", True, True)]
+    assert ("Use euros", True) in [(each.message.text, each.message.in_person) for each in agent.inbox.list().items]
+    assert not agent.hooks.report(moment="edit", paths=["/shop/a.py"]).proceed
+    admin.agents.resume(repo=SHOP["repo"])
+    assert agent.hooks.report(moment="edit", paths=["/shop/a.py"]).proceed
+
+
+def _lead(hub):
+    team = hub.new_workspace()
+    agent = team.agent("coder")
+    agent.agents.join(checkout=SHOP)
+    agent.messages.ask(text="Which currency?")
+    team.admin.messages.post(text="Use euros", channel=SHOP["repo"], everyone=True)
+    team.admin.agents.pause(repo=SHOP["repo"], reason="release day")
+    team.admin.tasks.create(title="Prices", body="All", dispatch=True, channel=SHOP["repo"])
+    return {"admin": team.token, "agent": team.agent_token}
+
+
 def _fill(hub):
     team = hub.new_workspace()
     admin, agent = team.admin, team.agent("helper")
-    agent.agents.join(role="reviewer", checkout={"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"})
+    agent.agents.join(role="reviewer", checkout=SHOP)
     admin.messages.post(text="Check किताब and a.py", to=["reviewer"])
     admin.messages.post(
         reply_to=agent.messages.ask(text="Ship it?", options=["yes"], channel="general").question.id, choice="yes"
@@ -70,12 +99,12 @@ def _fill(hub):
 
 
 if __name__ == "__main__":
-    stem = RELEASES / f"schema-{len(sqlite.MIGRATIONS)}"
-    assert not stem.with_suffix(".json").exists(), "That schema has its databases already."
+    stem = RELEASES / f"schema-{len(NAMES) + 1}"
     with Machine() as machine, Postgres() as server:
         machine.data.mkdir()
         (machine.data / "machine.json").write_text('{"host": "mac"}')
-        stem.with_suffix(".json").write_text(json.dumps(_fill(machine.serve()), indent=2) + "\n")
+        hub = machine.serve()
+        stem.with_suffix(".json").write_text(json.dumps({**_fill(hub), "led": _lead(hub)}, indent=2) + "\n")
         machine.iacp("stop")
         shutil.copyfile(machine.data / "iacp.db", stem.with_suffix(".db"))
         url = server.new_database()

@@ -9,7 +9,7 @@ from operator import attrgetter
 from iacp.protocol.resources import Pattern, sieve
 from iacp.rules.entries import LeaseEntry
 
-_WORTH_A_SIEVE = 200
+_WORTH_A_SIEVE = 40
 _RANK = attrgetter("rank")
 
 
