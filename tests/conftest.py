@@ -1,10 +1,12 @@
 import os
 import signal
+import sys
 from contextlib import ExitStack
 from functools import cache
 
 import pytest
 
+from tests.support.forkserver import ForkServer
 from tests.support.machine import PROJECT, Machine
 from tests.support.postgres import Postgres
 from tests.support.team import Team
@@ -23,6 +25,23 @@ def _scratch_environment(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("PATH", os.defpath)
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _fork_server(pytestconfig):
+    with ForkServer() as server:
+        Machine.forks = server if sys.platform == "linux" and not pytestconfig.getoption("unforked") else None
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _unforked(request, monkeypatch):
+    if request.node.get_closest_marker("unforked"):
+        monkeypatch.setattr(Machine, "forks", None)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--unforked", action="store_true", help="start every process afresh, with no fork server")
 
 
 def pytest_generate_tests(metafunc):

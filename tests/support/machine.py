@@ -7,6 +7,7 @@ import shutil
 import signal
 import socket
 import sqlite3
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -19,6 +20,7 @@ import psutil
 import psycopg
 
 from iacp.sdk import Client
+from tests.support import forkserver
 
 PROJECT = Path(__file__).parents[2]
 IACP = Path(sys.executable).with_name("iacp")
@@ -48,7 +50,16 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+def plain_http(**options):
+    """A client that does not spend 30 ms on loading the system's certificates."""
+    return httpx2.Client(verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), timeout=30, **options)
+
+
 class Machine:
+    """Under pytest, `iacp` is forked from the server in `forks`. Elsewhere, as in a benchmark, it starts afresh."""
+
+    forks = None
+
     def __init__(self, iacp=IACP, database=None):
         # A space in every path, and short enough for the clients' Unix sockets. Codex shuns /tmp.
         self.root = Path(tempfile.mkdtemp(prefix="iacp t", dir="/var/tmp")).resolve()
@@ -85,31 +96,33 @@ class Machine:
                     process.kill()
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def run(self, *command, cwd=None, env=None, input="", check=True):
-        done = subprocess.run(
-            [str(each) for each in command],
-            cwd=cwd or self.home,
-            env={**self.env, **(env or {})},
-            input=input,
-            capture_output=True,
-            text=True,
-            timeout=200,
-        )
+    def run(self, *command, cwd=None, env=None, input="", check=True, forked=False):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        with self._popen(command, cwd, env, forked, **pipes) as process:
+            try:
+                output = process.communicate(input, timeout=200)
+            finally:
+                process.kill()
+        done = subprocess.CompletedProcess(process.args, process.returncode, *output)
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
-    def start(self, *command, cwd=None, env=None, **streams):
+    def start(self, *command, cwd=None, env=None, forked=False, **streams):
+        """`forked` is for a Python program whose imports are no part of what is tested."""
         streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, **streams}
-        process = subprocess.Popen(
-            [str(each) for each in command],
-            cwd=cwd or self.home,
-            env={**self.env, **(env or {})},
-            text=True,
-            start_new_session=True,
-            **streams,
-        )
+        process = self._popen(command, cwd, env, forked, start_new_session=True, **streams)
         self.processes.append(process)
         return process
+
+    def _popen(self, command, cwd, env, forked, **how):
+        command = [str(each) for each in command]
+        how |= {"cwd": cwd or self.home, "env": {**self.env, **(env or {})}, "text": True}
+        if self.forks and forked and forkserver.can_honour({**how["env"], "PYTHONPATH": ""}):
+            assert command[0] == sys.executable, "Only Python can be forked."
+            return self.forks.popen(command[1:], **how)
+        if self.forks and command[0] == str(IACP) and forkserver.can_honour(how["env"]):
+            return self.forks.popen(command, **how)
+        return subprocess.Popen(command, **how)
 
     def sql(self, statement):
         """Behind the hub's back."""
@@ -151,7 +164,7 @@ class Workspace:
         self.token = token
         self.agent_token = agent_token
         self.admin = Client(url, token)
-        self.http = httpx2.Client(base_url=url, timeout=30)
+        self.http = plain_http(base_url=url)
 
     def secret(self, name, role, **fields):
         return self.admin.tokens.create(name=name, role=role, **fields).secret
