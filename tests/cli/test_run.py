@@ -2,6 +2,7 @@ import json
 import re
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -30,10 +31,9 @@ def test_it_passes_the_fence_and_the_exit_code_and_releases(hub, machine):
 def test_sixteen_processes_under_one_identity_lose_no_update(hub, machine):
     (machine.home / "count").write_text("0")
     add = "n=$(cat count); sleep 0.02; echo $((n + 1)) > count"
-    loop = 'for i in 1 2 3 4 5; do "$0" run --lease file:counter -- sh -c "$1" || exit; done'
     env = {"IACP_TOKEN": hub.agent_token, "IACP_AGENT": "counter@mac:1"}
-    processes = [machine.start("sh", "-c", loop, machine.command, add, env=env) for _ in range(16)]
-    assert [process.wait() for process in processes] == [0] * 16
+    with ThreadPoolExecutor(16) as pool:
+        list(pool.map(lambda _: machine.iacp("run", "--lease", "file:counter", "sh", "-c", add, env=env), range(80)))
     assert (machine.home / "count").read_text() == "80\n"
 
 

@@ -34,7 +34,7 @@ def test_any_mcp_client_gets_an_identity_in_its_checkout_and_starts_the_hub(mach
 
 def test_it_lists_the_hubs_tools_without_starting_the_hub(machine):
     listed = RelayClient(machine, machine.enabled_repository()).ask("tools/list")["result"]
-    assert listed == json.loads(machine.run(sys.executable, "-m", "iacp.server.mcp").stdout)
+    assert listed == json.loads(machine.run(sys.executable, "-m", "iacp.server.mcp", forked=True).stdout)
     assert {"name", "description", "inputSchema", "annotations"} <= listed["tools"][0].keys()
     assert not (machine.data / "hub.json").exists()
 

@@ -46,7 +46,7 @@ class Node:
     def start(self):
         with (self.machine.root / "stderr.log").open("a") as errors:
             command = sys.executable, "-m", "tests.faults.node", *self._arguments
-            self.process = self.machine.start(*command, env=CODE, stderr=errors)
+            self.process = self.machine.start(*command, env=CODE, stderr=errors, forked=True)
         assert "listening" in self.process.stdout.readline(), f"{self.name} did not start:\n{self.log()[-2000:]}"
 
     def stop(self, how=signal.SIGKILL):

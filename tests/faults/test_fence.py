@@ -17,7 +17,8 @@ def count_with_paused_clients(workspace, machine, guard):
     counter = Counter(path := machine.root / "counter.db")
     hub = {**CODE, "IACP_URL": workspace.url, "IACP_TOKEN": workspace.agent_token}
     sleeper = sys.executable, "-m", "tests.faults.sleeper", path, guard
-    clients = [machine.start(*sleeper, env={**hub, "IACP_AGENT": f"adder@mac:{each}"}) for each in range(CLIENTS)]
+    names = [f"adder@mac:{each}" for each in range(CLIENTS)]
+    clients = [machine.start(*sleeper, env={**hub, "IACP_AGENT": name}, forked=True) for name in names]
     for client in clients:
         assert os.WIFSTOPPED(os.waitpid(client.pid, os.WUNTRACED)[1])
     for client in clients:

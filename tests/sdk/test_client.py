@@ -32,7 +32,7 @@ def test_a_refusal_carries_the_hubs_code_and_next_step(workspace):
 
 def test_a_bare_name_becomes_an_identity_that_lasts(machine, hub):
     script = "from iacp.sdk import Client; print(Client(agent='Deployer').agents.join().agent.id)"
-    first, second = (machine.run(sys.executable, "-c", script).stdout.strip() for _ in range(2))
+    first, second = (machine.run(sys.executable, "-c", script, forked=True).stdout.strip() for _ in range(2))
     assert first == second
     assert first.startswith("deployer@")
 
@@ -98,7 +98,8 @@ def test_a_type_checker_knows_each_methods_fields_and_answer(machine):
         "    reveal_type((await AsyncClient().messages.post(text='a')).message.id)\n"
         "Client().notes.set(key='a', valeu='b')\n"
     )
-    cache = f"--cache-dir={PROJECT / '.mypy_cache'}"
+    # Not the project's own cache, which other settings would spoil.
+    cache = f"--cache-dir={PROJECT / '.mypy_cache/user'}"
     report = machine.run(sys.executable, "-m", "mypy", cache, "use.py", check=False).stdout
     assert "Literal['granted']" in report
     assert 'int"' in report

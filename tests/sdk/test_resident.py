@@ -199,7 +199,9 @@ def test_a_stop_iteration_is_an_error_like_any_other(workspace):
 
 def test_a_signal_stops_it_while_its_function_hangs_and_the_mail_stays(machine, hub):
     hang = "lambda prompt: print(flush=True) or threading.Event().wait()"
-    process = machine.start(sys.executable, "-c", f"import threading, iacp.sdk; iacp.sdk.serve({hang}, 'helper')")
+    process = machine.start(
+        sys.executable, "-c", f"import threading, iacp.sdk; iacp.sdk.serve({hang}, 'helper')", forked=True
+    )
     eventually(lambda: has_joined(hub, "helper"))
     question = ask(hub, "@helper are you there?")
     process.stdout.readline()
@@ -211,7 +213,7 @@ def test_a_signal_stops_it_while_its_function_hangs_and_the_mail_stays(machine, 
 
 def test_started_before_its_hub_it_says_so_and_waits(machine):
     script = "import iacp.sdk; iacp.sdk.serve(str, 'helper')"
-    process = machine.start(sys.executable, "-c", script, stderr=subprocess.STDOUT)
+    process = machine.start(sys.executable, "-c", script, stderr=subprocess.STDOUT, forked=True)
     assert process.stdout.readline() == "No hub has run on this machine. Waiting for it.\n"
     hub = machine.serve()
     eventually(lambda: has_joined(hub, "helper"))

@@ -3,11 +3,10 @@ import re
 import subprocess
 import sys
 
-import httpx2
 import pytest
 
 from tests.support.collector import Collector
-from tests.support.machine import PROJECT, eventually, free_port, is_listening
+from tests.support.machine import PROJECT, eventually, free_port, is_listening, plain_http
 from tests.support.team import refused
 
 
@@ -77,10 +76,11 @@ def test_a_real_prometheus_has_data_for_every_query_of_the_dashboard_and_the_ale
     # Without its threshold, an alert's query must give a number.
     queries += re.findall(r"expr: (.*) (?:>|==) [\d.]+$", (PROJECT / "deploy/alerts.yml").read_text(), re.MULTILINE)
     assert len(queries) > 25
+    prometheus = plain_http(base_url=f"http://127.0.0.1:{port}")
 
     def has_data(query):
         query = query.replace("$workspace", ".+").replace("$__rate_interval", "1m")
-        answer = httpx2.get(f"http://127.0.0.1:{port}/api/v1/query", params={"query": query})
+        answer = prometheus.get("/api/v1/query", params={"query": query})
         return answer.is_success and any(each["value"][1] != "NaN" for each in answer.json()["data"]["result"])
 
     def all_have_data():

@@ -41,6 +41,8 @@ def test_stop_ends_waiting_calls_and_the_tokens_stay(hub, machine):
     assert machine.serve().token == hub.token
 
 
+@pytest.mark.unforked
+@pytest.mark.only_on("sqlite")
 def test_a_taken_port_is_one_plain_line(machine):
     with socket.create_server(("127.0.0.1", 0)) as other:
         assert "in use" in complaint(machine, "--port", other.getsockname()[1])
@@ -70,7 +72,9 @@ def test_with_the_disk_full_writes_and_health_fail_while_reads_go_on(machine):
         "    signal.signal(number, limit)\n"
         "main()"
     )
-    process = machine.start(sys.executable, "-c", script, "serve", "--port", "0", stderr=subprocess.DEVNULL)
+    process = machine.start(
+        sys.executable, "-c", script, "serve", "--port", "0", stderr=subprocess.DEVNULL, forked=True
+    )
     process.stdout.readline(), process.stdout.readline()
     hub = RunningHub(machine)
 

@@ -48,6 +48,7 @@ def test_a_reply_is_answered_by_the_agent_that_spoke_and_a_second_is_given_the_w
     assert in_slack == ["analyst@mac:main", LEE, "analyst@mac:main", LEE, "checker@mac:main"]
 
 
+@pytest.mark.unforked
 def test_mapped_channels_go_both_ways_with_no_echo(bridge, workspace, slack):
     agent = workspace.agent("analyst")
     agent.messages.post(text="unmapped", channel="private")

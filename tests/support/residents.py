@@ -47,7 +47,7 @@ def resident(workspace, name, function, **options):
 
 
 def echoing_process(machine, name):
-    return machine.start(sys.executable, "-c", _ECHO, name)
+    return machine.start(sys.executable, "-c", _ECHO, name, forked=True)
 
 
 def replies_to(workspace, message):
