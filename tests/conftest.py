@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import sys
@@ -44,12 +45,30 @@ def pytest_addoption(parser):
     parser.addoption("--unforked", action="store_true", help="start every process afresh, with no fork server")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests spend their time waiting for a lease or a retry."""
+    return (yield) + 1
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported stays to the end, so no garbage collection need look at it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def pytest_generate_tests(metafunc):
-    """The hub's own tests run on both databases."""
-    is_the_hubs = metafunc.definition.path.relative_to(PROJECT).parts[1] in ("hub", "rules", "server", "store")
-    if is_the_hubs and "backend" in metafunc.fixturenames:
+    """The hub's own tests run on both databases. Outside the store's, the second run is one of the slow ones."""
+    folder = metafunc.definition.path.relative_to(PROJECT).parts[1]
+    if folder in ("hub", "rules", "server", "store") and "backend" in metafunc.fixturenames:
         only = metafunc.definition.get_closest_marker("only_on")
-        metafunc.parametrize("backend", only.args if only else ["sqlite", "postgres"])
+        second = pytest.param("postgres", marks=[] if folder == "store" else pytest.mark.slow)
+        metafunc.parametrize("backend", only.args if only else ["sqlite", second])
 
 
 def pytest_collection_modifyitems(items):

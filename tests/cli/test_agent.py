@@ -61,8 +61,8 @@ def test_it_answers_with_its_prompt_and_tools_within_its_steps_and_sends_traces(
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--model", "nonsense:m"], "nonsense"),
-        (["--model", "openai:m"], "OPENAI_API_KEY"),
+        pytest.param(["--model", "nonsense:m"], "nonsense", marks=pytest.mark.slow),
+        pytest.param(["--model", "openai:m"], "OPENAI_API_KEY", marks=pytest.mark.slow),
         (["--model", "test", "--mcp", "localhost:3"], "not an http"),
         (["--model", "test", "--mcp", "UNSET=http://localhost:3"], "UNSET is not set"),
     ],
