@@ -2,6 +2,7 @@ import re
 
 import httpx2
 import psutil
+import pytest
 
 from iacp.sdk import Client
 from tests.support.machine import eventually
@@ -30,6 +31,7 @@ def test_a_terminated_demo_leaves_no_hub_behind(machine):
     assert list((machine.root / "run").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_it_can_go_on_with_its_console_open(machine):
     demo = machine.start(machine.command, "demo", "--console", env={"BROWSER": "true"})
     url, _, code = next(line for line in demo.stdout if "#code=" in line).strip().partition("/#code=")

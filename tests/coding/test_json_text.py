@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -34,6 +35,7 @@ values = st.recursive(
 documents = st.dictionaries(st.sampled_from("abc"), values)
 
 
+@pytest.mark.slow
 @settings(max_examples=500, database=None, deadline=None)
 @given(documents, documents, st.sampled_from([None, 2]), st.sampled_from(["\n", "\r\n", " // note\n", " /* , */\n"]))
 def test_any_change_gives_exactly_the_new_value(old, new, indent, line_end):

@@ -115,6 +115,7 @@ paths = st.builds(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.promise("exclusive")
 @settings(max_examples=2000, deadline=None, database=None)
 @given(paths, paths)
