@@ -339,3 +339,19 @@ class MailCount(Record):
 
 class MailCounts(Record):
     counts: dict[str, MailCount]
+
+
+def is_pending(answer: Record) -> bool:
+    """Whether a call that waits has yet to get what it waits for."""
+    match answer:
+        case Acquired():
+            return answer.status == "queued"
+        case Alarm():
+            return answer.present and not answer.wake
+        case Asked():
+            return answer.status == "waiting"
+        case Guidance():
+            return answer.is_waiting
+        case Inbox():
+            return not answer.items
+    return False

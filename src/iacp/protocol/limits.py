@@ -18,6 +18,9 @@ SHORTEST_TTL = 1
 DEFAULT_TTL = 600
 LONGEST_TTL = 24 * 3600
 LONGEST_WAIT = 300
+# Many proxies cut a request that is silent for a minute.
+LONGEST_SILENCE = 50
+RETURN_WITHIN = 5
 LONGEST_WINDOW = 31 * 24 * 3600
 
 OPEN_LEASES = 1_000

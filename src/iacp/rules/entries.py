@@ -297,7 +297,7 @@ class LeaseEntry(Lease, Entry):
 
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
     come before `lasts_until`, which is where its TTL would end. `contended` is the resource that it
-    had to wait for.
+    had to wait for. A waiter that has hung up `leaves_at` that time, unless it asks again.
     """
 
     table = "lease"
@@ -317,6 +317,7 @@ class LeaseEntry(Lease, Entry):
     pressed_at: datetime | None = None
     knows_of_waiters: bool = False
     reminder: int | None = None
+    leaves_at: datetime | None = None
 
     @property
     def is_live(self) -> bool:
@@ -324,7 +325,7 @@ class LeaseEntry(Lease, Entry):
 
     @property
     def due_at(self) -> datetime:
-        return self.expires_at
+        return min(self.expires_at, self.leaves_at or self.expires_at)
 
     @property
     def notices(self) -> tuple[int | None, ...]:

@@ -15,6 +15,7 @@ from iacp.rules.world import World
 OVERDUE = timedelta(seconds=5)
 GRACE = timedelta(seconds=30)
 FIRST_RIGHT = 60
+HUNG_UP = "its caller hung up"
 
 
 def draft(world: World, holder: str, resources: list[str], ttl: float, **terms: object) -> LeaseEntry:
@@ -51,7 +52,7 @@ def id_for(world: World, asked: LeaseEntry) -> int:
 
 def extend(world: World, lease: LeaseEntry, lasts: timedelta | None = None) -> LeaseEntry:
     """This also takes up a grant that was made from the queue."""
-    renewed = lease.but(had_grace=False, taken_up=True)
+    renewed = lease.but(had_grace=False, taken_up=True, leaves_at=None)
     until = world.now + (lasts or timedelta(seconds=lease.ttl))
     return world.announce("lease.renewed", renewed.lasting(until, world.now))
 
@@ -117,7 +118,9 @@ def narrow(world: World, lease: LeaseEntry, kept: list[str], note: str) -> Lease
 
 def fall_due(world: World, lease: LeaseEntry) -> None:
     is_out_of_hold = lease.hold_left_at(world.now) == 0 and lease.pressed_at is not None
-    if lease.status == "queued":
+    if lease.leaves_at:
+        end(world, lease, "released", HUNG_UP)
+    elif lease.status == "queued":
         drop(world, lease, "it was not served within a day")
     # So late a finding means that the hub was down or asleep, and the holder had no way to renew.
     elif world.now - lease.expires_at > OVERDUE and not (lease.had_grace or is_out_of_hold):

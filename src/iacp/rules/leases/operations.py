@@ -1,5 +1,6 @@
 """The operations on leases. An acquire is granted, queued or denied, never a mix."""
 
+from datetime import timedelta
 from heapq import nsmallest
 from itertools import islice
 
@@ -55,13 +56,18 @@ def collect(world: World, id: int) -> Acquired:
     """For a caller that is blocked on its place in line: a grant is taken up by being handed to it."""
     lease = world.find(LeaseEntry, id)
     assert lease is not None
+    if lease.status == "queued" and lease.leaves_at:
+        lease = _stay(world, lease)
     is_new_grant = lease.status == "granted" and not lease.taken_up
     return _answer(world, lifecycle.extend(world, lease) if is_new_grant else lease)
 
 
-def give_up(world: World, id: int) -> None:
+def hang_up(world: World, id: int, may_return: bool) -> None:
     if (lease := world.state.leases.get(id)) and (lease.status == "queued" or not lease.taken_up):
-        lifecycle.end(world, lease, "released", "its caller hung up")
+        if may_return:
+            world.put(lease.but(leaves_at=world.now + timedelta(seconds=limits.RETURN_WITHIN)))
+        else:
+            lifecycle.end(world, lease, "released", lifecycle.HUNG_UP)
 
 
 def replay_change(world: World, answer: OneLease) -> OneLease:
@@ -80,7 +86,7 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
     if lease.kind == "edit":
         raise invalid("id", f"lease {lease.id} is an edit lease, which only editing renews")
     if lease.status == "queued":
-        return OneLease(lease=queue.stay(world, lease))
+        return OneLease(lease=_stay(world, lease))
     ttl = world.state.policy.terms(caller.requester, lease.resources).allowed(command.ttl or lease.ttl)
     return OneLease(lease=lifecycle.extend(world, lease.but(ttl=ttl)))
 
@@ -174,8 +180,12 @@ def _ask_again(world: World, lease: LeaseEntry, asked: LeaseEntry) -> Acquired:
     ttl = max(lease.ttl, asked.ttl) if lease.owner else asked.ttl
     again = lease.but(ttl=ttl, reason=asked.reason or lease.reason)
     if lease.status == "queued":
-        return _answer(world, queue.stay(world, again))
+        return _answer(world, _stay(world, again))
     return _answer(world, lifecycle.extend(world, again), already_held=lease.taken_up)
+
+
+def _stay(world: World, waiter: LeaseEntry) -> LeaseEntry:
+    return queue.stay(world, waiter.but(leaves_at=None))
 
 
 def _answer(world: World, lease: LeaseEntry, already_held: bool = False) -> Acquired:
