@@ -5,19 +5,23 @@ The SDK's logic is written once, as coroutines over a `Link`. A `BlockingLink` n
 asyncio is imported only where it is used.
 """
 
+import math
 import os
 import ssl
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Iterator
 from contextlib import aclosing
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import httpx2
 from pydantic import ValidationError
 
 from iacp.local import tracing
+from iacp.protocol import limits
 from iacp.protocol import operations as ops
+from iacp.protocol.answers import is_pending
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import parse_member
 from iacp.protocol.records import Event, Record
@@ -95,19 +99,29 @@ class Link(ABC):
         if self.endpoint.is_read_only and not (call.operation.reads and "viewer" in call.operation.roles):
             detail = "This runs inside a coding client, and cannot tell which agent it would act as."
             raise IacpError("unknown_agent", detail, "Use the iacp tools instead, or set IACP_AGENT.")
+        # A long wait goes in equal parts. They are one request under one key, so the hub acts on it once.
+        wait = getattr(call.command, "wait", 0)
+        parts = math.ceil(wait / limits.LONGEST_SILENCE) or 1
+        part = replace(call, command=call.command.model_copy(update={"wait": wait / parts})) if wait else call
+        with tracing.calling(call.operation.name, headers):
+            for _ in range(parts):
+                if not is_pending(answer := await self._retried(part, headers)):
+                    break
+        return answer
+
+    async def _retried(self, call: ops.Call[A], headers: dict[str, str]) -> A:
         # An older hub refuses a field that it does not know, so only what was asked for is sent.
         body = call.command.model_dump_json(exclude_defaults=True)
         timeout = self.settings.timeout + getattr(call.command, "wait", 0)
         retries = _pauses(self.settings.patience)
-        with tracing.calling(call.operation.name, headers):
-            while True:
-                try:
-                    content = await self.post(f"/v1/{call.operation.name}", headers, body, timeout)
-                    return call.operation.answer.model_validate_json(content)
-                except ValidationError:
-                    await self._pause(retries, unavailable(self.endpoint.url, "gave an answer that is not IACP's"))
-                except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
-                    await self._pause(retries, error)
+        while True:
+            try:
+                content = await self.post(f"/v1/{call.operation.name}", headers, body, timeout)
+                return call.operation.answer.model_validate_json(content)
+            except ValidationError:
+                await self._pause(retries, unavailable(self.endpoint.url, "gave an answer that is not IACP's"))
+            except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
+                await self._pause(retries, error)
 
     async def post(self, path: str, headers: dict[str, str], body: str, timeout: float) -> bytes:  # noqa: ASYNC109
         headers = {**self.endpoint.headers, **headers, "Content-Type": "application/json"}

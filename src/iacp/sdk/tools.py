@@ -5,6 +5,7 @@ fail the run when the hub is down.
 """
 
 import json
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +20,7 @@ from iacp.sdk.link import Link
 PREFIX = "iacp_"
 # A hub that has just started loads its MCP server behind the open API.
 _LIST_TIMEOUT = 15
+_CALL_TIMEOUT = limits.LONGEST_WAIT + 10
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,12 @@ class HubTool:
 
     async def call(self, arguments: dict[str, Any]) -> str:
         """The handoff as JSON. A failure is one too."""
-        call = {"name": self.name.removeprefix(PREFIX), "arguments": arguments}
+        name = self.name.removeprefix(PREFIX)
         try:
-            result = await _ask(self.link, "tools/call", call, timeout=limits.LONGEST_WAIT + 10)
+            for part in _in_parts(arguments):
+                result = await _ask(self.link, "tools/call", {"name": name, "arguments": part}, _CALL_TIMEOUT)
+                if not _is_pending(name, result):
+                    break
         except IacpError as error:
             directions = AgentDirections(
                 "The hub cannot be used now. Go on, but not with what needs a lease.", error.code
@@ -48,6 +53,22 @@ async def hub_tools(link: Link) -> list[HubTool]:
     except IacpError:
         return []
     return [HubTool(link, PREFIX + each["name"], each["description"], each["inputSchema"]) for each in listed["tools"]]
+
+
+def _in_parts(arguments: dict[str, Any]) -> list[dict[str, Any]]:
+    """A long wait, as several that no proxy cuts. One that the hub will refuse stays as it is."""
+    wait = arguments.get("wait")
+    if not (isinstance(wait, int | float) and 0 < wait <= limits.LONGEST_WAIT):
+        return [arguments]
+    parts = math.ceil(wait / limits.LONGEST_SILENCE)
+    return [arguments | {"wait": wait / parts}] * parts
+
+
+def _is_pending(tool: str, result: dict[str, Any]) -> bool:
+    if result.get("isError"):
+        return False
+    output = result.get("structuredContent", {}).get("output", {})
+    return not output.get("messages") if tool == "inbox" else output.get("status") == "queued"
 
 
 async def _ask(link: Link, method: str, parameters: dict[str, Any], timeout: float) -> dict[str, Any]:  # noqa: ASYNC109
