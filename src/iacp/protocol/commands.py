@@ -10,6 +10,7 @@ from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, Tas
 
 Moment = Literal["start", "prompt", "edit", "git", "tool", "waiting", "stop", "abort", "end"]
 GitAction = Literal["stash", "reset", "switch", "restore", "clean", "add", "commit_all", "commit"]
+OuterOwner = Annotated[str, Field(max_length=limits.OUTER_OWNER_LENGTH)]
 
 
 class Command(BaseModel):
@@ -265,6 +266,7 @@ class Acquire(Command):
     """Lease all of `resources` or none. Asking again for the same set renews the lease.
 
     `queue` joins the queue if they are not free. `wait` does so too, and blocks for that long.
+    `within` makes it a step of those owners: it waits for none of them, and gets any lease of theirs that covers it.
     """
 
     resources: Resources
@@ -272,6 +274,7 @@ class Acquire(Command):
     mode: Mode = "exclusive"
     reason: Line = ""
     owner: Phrase | None = None
+    within: Annotated[list[OuterOwner], Field(max_length=limits.OPEN_LEASES)] = []
     queue: bool = False
     wait: Wait = 0
 

@@ -55,6 +55,13 @@ class Pattern:
             return False
         return _meet(self.segments, other.segments, _ANY_DEPTH, _segments_meet)
 
+    def covers(self, other: "Pattern") -> bool:
+        """Never wrongly true. It may miss that one pattern with wildcards holds all of another."""
+        if other.prefix[: len(self.prefix)] != self.prefix:
+            return False
+        reaches_as_deep = other.name is not None or self.segments[-1] == _ANY_DEPTH
+        return self == other or (reaches_as_deep and self.overlaps(Pattern(other.prefix)))
+
 
 def sieve(patterns: Sequence[Pattern]) -> Callable[[str], object]:
     """Tells whether any of these covers a `name`. It is slow to make, and then far quicker than `overlaps`."""

@@ -298,6 +298,7 @@ class LeaseEntry(Lease, Entry):
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
     come before `lasts_until`, which is where its TTL would end. `contended` is the resource that it
     had to wait for. A waiter that has hung up `leaves_at` that time, unless it asks again.
+    `within` has the owners of the jobs that it is a step of.
     """
 
     table = "lease"
@@ -318,6 +319,7 @@ class LeaseEntry(Lease, Entry):
     knows_of_waiters: bool = False
     reminder: int | None = None
     leaves_at: datetime | None = None
+    within: list[str] = Field(default_factory=list)
 
     @property
     def is_live(self) -> bool:
@@ -344,6 +346,15 @@ class LeaseEntry(Lease, Entry):
     def weight(self) -> int:
         """About what it costs in memory: one for each segment of its resources, and for each 32 characters."""
         return sum(each.count("/") + 1 + len(each) // 32 for each in self.resources)
+
+    @property
+    def parties(self) -> list[tuple[str, str | None]]:
+        """Its own, and those that it is a step of. While it waits, they all do."""
+        return [self.party, *((self.holder, owner) for owner in self.within)]
+
+    def is_part_of(self, other: "LeaseEntry") -> bool:
+        """Whether the other's party is one of its `parties`."""
+        return self.holder == other.holder and (self.owner == other.owner or other.owner in self.within)
 
     @property
     def patterns(self) -> list[Pattern]:

@@ -50,7 +50,7 @@ class State:
         self.pressed = LeaseTrie(lambda lease: lease.pressed_at is not None)
         self.weights = Sums[entries.LeaseEntry](lambda lease: lease.holder, lambda lease: lease.weight)
         self.leases.followers += [self.held, self.queued, self.pressed, self.weights]
-        self.queued_by = self.leases.index(lambda lease: [lease.party] if lease.status == "queued" else [])
+        self.queued_by = self.leases.index(lambda lease: lease.parties if lease.status == "queued" else [])
         self.denied_to = self.leases.index(lambda lease: [want.agent for want in lease.wants])
         self.pressed_of = self.leases.index(lambda lease: [lease.party] if lease.pressed_at else [])
 

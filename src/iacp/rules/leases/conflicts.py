@@ -31,7 +31,7 @@ def exclude(a: LeaseEntry, b: LeaseEntry) -> bool:
     """Given that their resources overlap."""
     edits = (a.kind, b.kind).count("edit")
     # An agent's edits are not one of its jobs, so they stand in the way of none of them.
-    if a.party == b.party or (edits and a.holder == b.holder):
+    if a.is_part_of(b) or b.is_part_of(a) or (edits and a.holder == b.holder):
         return False
     if edits == 2:
         return a.place == b.place
@@ -62,18 +62,18 @@ def cycle(world: World, waiter: LeaseEntry) -> list[LeaseEntry]:
         return []
     # For each party that is reached: its lease that is waited for, and the party that waits for that.
     reached: dict[Party, tuple[LeaseEntry, Party]] = {}
-    pending = [waiter]
-    for wanted in pending:
+    pending = [(waiter, waiter.party)]
+    for wanted, party in pending:
         for held in blockers(world, wanted):
-            if held.party == waiter.party:
-                path, party = [held], wanted.party
+            if waiter.is_part_of(held):
+                path = [held]
                 while party != waiter.party:
                     path.append(reached[party][0])
                     party = reached[party][1]
                 return path[::-1]
             if held.party not in reached:
-                reached[held.party] = held, wanted.party
-                pending += world.state.queued_by[held.party]
+                reached[held.party] = held, party
+                pending += ((each, held.party) for each in world.state.queued_by[held.party])
     return []
 
 
@@ -83,19 +83,19 @@ def _opposed(world: World, lease: LeaseEntry) -> Iterator[Queue]:
 
 def _held_by(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
     own = world.state.leases_of[lease.holder]
-    return (each for each in own if each.party == lease.party and each.status == "granted" and each.kind != "claim")
+    return (each for each in own if lease.is_part_of(each) and each.status == "granted" and each.kind != "claim")
 
 
 def _waiting_on(world: World, lease: LeaseEntry) -> set[int]:
     """The waiters that cannot be served until the holder of `lease` lets something go."""
     pending = [each for held in _held_by(world, lease) for each in waiters_for(world, held)]
-    found, parties = {each.id for each in pending}, {lease.party}
+    found, parties = {each.id for each in pending}, set(lease.parties)
     # For each queue, the rank from which all that stand behind it have been found, so that it is walked once.
     walked: dict[int, tuple[datetime, float]] = {}
     for waiter in pending:
         following: list[LeaseEntry] = []
-        if waiter.party not in parties:
-            parties.add(waiter.party)
+        if not parties.issuperset(waiter.parties):
+            parties.update(waiter.parties)
             following += (each for held in _held_by(world, waiter) for each in waiters_for(world, held))
         own, queue = waiter.rank, world.state.queued.of(waiter).like.id
         if queue not in walked or own < walked[queue]:

@@ -36,7 +36,7 @@ def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseE
     lease = asked.but(id=id_for(world, asked), status="granted", fence=world.next("fence"), granted_at=world.now)
     if lease.hold_left is not None:
         # Or a holder could outlast its waiters by taking one overlapping lease after another.
-        own = (each for each in world.state.held.overlapping(lease.patterns) if each.party == lease.party)
+        own = (each for each in world.state.held.overlapping(lease.patterns) if lease.is_part_of(each))
         left = [seconds for each in own if (seconds := each.hold_left_at(world.now)) is not None]
         lease = lease.but(hold_left=min([lease.hold_left, *left]))
     return world.announce("lease.granted", lease.lasting(world.now + timedelta(seconds=lasts or lease.ttl), world.now))

@@ -32,11 +32,14 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
         mode=command.mode,
         reason=command.reason,
         owner=command.owner,
+        within=command.within,
         priority=terms.priority,
         hold_left=terms.max_hold,
     )
     if same := lifecycle.same_as(world, asked):
         return _ask_again(world, same, asked)
+    if outer := _covering(world, asked):
+        return _answer(world, lifecycle.extend(world, outer), already_held=True)
     obstacles = edits.contest(world, asked) or list(islice(conflicts.ahead(world, asked), conflicts.MOST_NAMED))
     if not obstacles:
         return _answer(world, lifecycle.grant(world, asked))
@@ -182,6 +185,17 @@ def _ask_again(world: World, lease: LeaseEntry, asked: LeaseEntry) -> Acquired:
     if lease.status == "queued":
         return _answer(world, _stay(world, again))
     return _answer(world, lifecycle.extend(world, again), already_held=lease.taken_up)
+
+
+def _covering(world: World, step: LeaseEntry) -> LeaseEntry | None:
+    """A lease of a job that it is within, which gives it all that it asks for."""
+    wanted = step.patterns if step.within else []
+    for held in world.state.held.overlapping(wanted[:1]):
+        if held.holder == step.holder and held.owner in step.within and held.mode in ("exclusive", step.mode):
+            patterns = held.patterns
+            if held.taken_up and all(any(each.covers(pattern) for each in patterns) for pattern in wanted):
+                return held
+    return None
 
 
 def _stay(world: World, waiter: LeaseEntry) -> LeaseEntry:

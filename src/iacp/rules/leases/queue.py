@@ -87,8 +87,7 @@ def _move_up(world: World, queue: Queue, changed: list[LeaseEntry]) -> None:
 
 
 def _is_waited_for(world: World, waiter: LeaseEntry) -> bool:
-    pressed = world.state.pressed_of
-    return waiter.party in pressed or (waiter.holder, None) in pressed
+    return any(party in world.state.pressed_of for party in (*waiter.parties, (waiter.holder, None)))
 
 
 def _grant(world: World, waiter: LeaseEntry, changed: list[LeaseEntry]) -> None:
