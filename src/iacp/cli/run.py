@@ -15,7 +15,7 @@ from iacp.cli import context
 from iacp.cli.options import duration_option
 from iacp.cli.output import complain, excerpt
 from iacp.protocol.answers import Acquired
-from iacp.sdk.leases import LeaseRequest
+from iacp.sdk.leases import LeaseRequest, enclosing_owners
 from iacp.sdk.link import BlockingLink, finish
 from iacp.sdk.renewal import HeldLease
 
@@ -65,6 +65,7 @@ def run(
 def _supervise(command: list[str], held: HeldLease, stop_if_lost: bool) -> int:
     lease = held.lease
     variables = {"IACP_FENCE": str(lease.fence), "IACP_LEASE": str(lease.id), "IACP_OWNER": str(lease.owner)}
+    variables["IACP_WITHIN"] = " ".join(enclosing_owners())
     if lease.previous:
         variables["IACP_PREVIOUS"] = lease.previous.model_dump_json()
     try:

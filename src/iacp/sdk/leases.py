@@ -2,18 +2,17 @@
 
 import logging
 import os
-import threading
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from functools import partial
 from typing import TypedDict, Unpack
 
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.answers import Acquired
-from iacp.protocol.errors import IacpError
+from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.limits import fitted
 from iacp.protocol.records import Lease, Mode
 from iacp.sdk.errors import HubUnavailable, LeaseDenied
@@ -24,6 +23,8 @@ from iacp.sdk.renewal import HeldLease, Renewer
 log = logging.getLogger("iacp")
 
 DEFAULT_TTL = 60
+
+_enclosing: ContextVar[tuple[str, ...]] = ContextVar("iacp_owners", default=())
 
 
 class LeaseTerms(TypedDict, total=False):
@@ -45,17 +46,16 @@ async def leased(link: Link, resources: list[str], **terms: Unpack[LeaseTerms]) 
         interruption.request()
 
     ttl, mode, reason = terms.get("ttl", DEFAULT_TTL), terms.get("mode", "exclusive"), terms.get("reason", "")
-    async with _owner_for(link, resources) as owner:
-        request = LeaseRequest(link, resources, ttl=ttl, mode=mode, reason=reason, owner=owner, on_lost=on_lost)
-        try:
-            held = await _acquire(link, request, terms.get("wait"))
-            with _inside(held.lease):
-                async with interruption.scope():
-                    yield held
-            # Judged before the release, whose own delay is no loss.
-            held.check()
-        finally:
-            await request.release(request.held.note if request.held else "")
+    request = LeaseRequest(link, resources, ttl=ttl, mode=mode, reason=reason, on_lost=on_lost)
+    try:
+        held = await _acquire(link, request, terms.get("wait"))
+        with _inside(held.lease):
+            async with interruption.scope():
+                yield held
+        # Judged before the release, whose own delay is no loss.
+        held.check()
+    finally:
+        await request.release(request.held.note if request.held else "")
     held.check()
 
 
@@ -63,8 +63,28 @@ def new_owner() -> str:
     return os.urandom(8).hex()
 
 
+def enclosing_owners() -> list[str]:
+    """Of each `iacp run` and each block that this code is inside, the outermost first."""
+    nearest_run = os.environ.get("IACP_OWNER")
+    runs = [*os.environ.get("IACP_WITHIN", "").split(), nearest_run] if nearest_run else []
+    return list(dict.fromkeys([*runs, *_enclosing.get()]))
+
+
+@contextmanager
+def _inside(lease: Lease) -> Iterator[None]:
+    outside = _enclosing.get()
+    _enclosing.set((*outside, str(lease.owner)))
+    try:
+        yield
+    finally:
+        _enclosing.set(outside)
+
+
 class LeaseRequest:
-    """`acquire` it, watch `held.loss` while the job runs, and always `release` it."""
+    """`acquire` it, watch `held.loss` while the job runs, and always `release` it.
+
+    Each has an owner of its own, so it excludes every other but those that it is inside.
+    """
 
     def __init__(
         self,
@@ -74,15 +94,13 @@ class LeaseRequest:
         ttl: float,
         mode: Mode,
         reason: str,
-        owner: str | None = None,
         on_lost: Callable[[], object] = lambda: None,
     ) -> None:
-        # Two jobs under one identity exclude each other, while a step within a job does not wait for that job.
-        owner = owner or os.environ.get("IACP_OWNER") or new_owner()
         self._link = link
-        self._ask: Callable[[float], ops.Call[Acquired]] = lambda wait: ops.leases_acquire(
-            resources=resources, ttl=ttl, mode=mode, reason=reason, owner=owner, wait=wait
-        )
+        self._resources = resources
+        self._owner = new_owner()
+        terms = partial(ops.leases_acquire, resources=resources, ttl=ttl, mode=mode, reason=reason)
+        self._asking = partial(terms, owner=self._owner, within=enclosing_owners())
         self._on_lost = on_lost
         self._answer: Acquired | None = None
         self._renewer: Renewer | None = None
@@ -100,7 +118,7 @@ class LeaseRequest:
             sent_at = time.monotonic()
             was_queued = self._answer is not None
             try:
-                answer = self._answer = await self._link.call(self._ask(min(step, max(0, until - sent_at))))
+                answer = self._answer = await self._ask(min(step, max(0, until - sent_at)))
             except HubUnavailable:
                 # Its place in the queue outlives a restart of the hub.
                 if not was_queued or time.monotonic() >= until:
@@ -127,6 +145,18 @@ class LeaseRequest:
                 ended = (await self._link.call(ops.leases_release(id=self._answer.lease.id, note=fitting))).lease
                 if self._renewer and ended.status != "released":
                     self._renewer.lose(f"Lease {ended.id} was {ended.status}.")
+
+    async def _ask(self, wait: float) -> Acquired:
+        try:
+            return await self._link.call(self._asking(wait=wait))
+        except Refusal as refusal:
+            if refusal.code != "unknown_field" or not (outer := self._asking.keywords["within"]):
+                raise
+        # A hub of 0.1.0 knows no steps. There, only an outer lease's own owner can pass it.
+        found = await self._link.call(ops.leases_list(resources=self._resources, limit=limits.LONGEST_PAGE))
+        owners = [self._owner, *(lease.owner for lease in found.leases if lease.owner in outer)]
+        self._asking = partial(self._asking, owner=owners[-1], within=[])
+        return await self._ask(wait)
 
     async def _keep(self, lease: Lease, asked_at: float) -> None:
         # After a long wait, the time of asking says little about when the lease will end.
@@ -194,45 +224,3 @@ class _Interruption:
                 raise
         finally:
             self._cut_short = lambda: None
-
-
-@dataclass(frozen=True)
-class _Block:
-    lease: Lease
-    has_step: threading.Lock = field(default_factory=threading.Lock)
-
-
-_enclosing: ContextVar[tuple[_Block, ...]] = ContextVar("iacp_blocks", default=())
-
-
-@contextmanager
-def _inside(lease: Lease) -> Iterator[None]:
-    outside = _enclosing.get()
-    _enclosing.set((*outside, _Block(lease)))
-    try:
-        yield
-    finally:
-        _enclosing.set(outside)
-
-
-@asynccontextmanager
-async def _owner_for(link: Link, resources: list[str]) -> AsyncIterator[str | None]:
-    """Which job a block belongs to, or None outside any. The hub lets leases of one `owner` overlap.
-
-    A block has one step at a time, and others beside that are jobs of their own.
-    """
-    if not (blocks := _enclosing.get()):
-        yield None
-        return
-    found = await link.call(ops.leases_list(resources=resources, limit=limits.LONGEST_PAGE))
-    overlapping = {lease.id for lease in found.leases}
-    if covering := [block for block in blocks if block.lease.id in overlapping]:
-        # Under any other owner it would wait for ever for the block that it is in.
-        yield covering[-1].lease.owner
-    elif blocks[-1].has_step.acquire(blocking=False):
-        try:
-            yield blocks[-1].lease.owner
-        finally:
-            blocks[-1].has_step.release()
-    else:
-        yield new_owner()
