@@ -7,7 +7,6 @@ asyncio is imported only where it is used.
 
 import math
 import os
-import ssl
 import time
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Iterator
@@ -27,6 +26,7 @@ from iacp.protocol.identity import parse_member
 from iacp.protocol.records import Event, Record
 from iacp.sdk.endpoint import Settings, locate
 from iacp.sdk.errors import HubUnavailable, unavailable
+from iacp.sdk.pools import Pools
 
 A = TypeVar("A", bound=Record)
 
@@ -80,7 +80,7 @@ class Link(ABC):
         self.settings, self.endpoint = locate(settings)
 
     @abstractmethod
-    async def send(self, request: dict[str, Any]) -> httpx2.Response: ...
+    async def send(self, request: dict[str, Any], lingers: bool) -> httpx2.Response: ...
 
     @abstractmethod
     def frames(self, address: str) -> AsyncGenerator[str]:
@@ -112,20 +112,22 @@ class Link(ABC):
     async def _retried(self, call: ops.Call[A], headers: dict[str, str]) -> A:
         # An older hub refuses a field that it does not know, so only what was asked for is sent.
         body = call.command.model_dump_json(exclude_defaults=True)
-        timeout = self.settings.timeout + getattr(call.command, "wait", 0)
+        wait = getattr(call.command, "wait", 0)
         retries = _pauses(self.settings.patience)
         while True:
             try:
-                content = await self.post(f"/v1/{call.operation.name}", headers, body, timeout)
+                content = await self.post(f"/v1/{call.operation.name}", headers, body, wait)
                 return call.operation.answer.model_validate_json(content)
             except ValidationError:
                 await self._pause(retries, unavailable(self.endpoint.url, "gave an answer that is not IACP's"))
             except (httpx2.TransportError, httpx2.InvalidURL, IacpError) as error:
                 await self._pause(retries, error)
 
-    async def post(self, path: str, headers: dict[str, str], body: str, timeout: float) -> bytes:  # noqa: ASYNC109
+    async def post(self, path: str, headers: dict[str, str], body: str, wait: float) -> bytes:
+        """`wait` is for how long the hub may hold its answer back."""
         headers = {**self.endpoint.headers, **headers, "Content-Type": "application/json"}
-        response = await self.send({"url": self._url(path), "headers": headers, "content": body, "timeout": timeout})
+        request = {"url": self._url(path), "headers": headers, "content": body, "timeout": self.settings.timeout + wait}
+        response = await self.send(request, lingers=wait >= 1)
         if not response.is_success:
             raise _failure(self.endpoint.url, response)
         return response.content
@@ -134,6 +136,7 @@ class Link(ABC):
         after = (await self.call(ops.agents_list(limit=1))).seq if after is None else after
         retries = _pauses(_STREAM_PATIENCE)
         while True:
+            process = os.getpid()
             try:
                 async with aclosing(self.frames(self._url(f"/v1/events?after={after}"))) as frames:
                     async for frame in frames:
@@ -142,6 +145,8 @@ class Link(ABC):
                             event = Event.model_validate_json(frame)
                             after = event.seq
                             yield event
+                        if os.getpid() != process:  # A forked child must not read from its parent's socket.
+                            break
                 raise unavailable(self.endpoint.url, "closed the event stream")
             except (httpx2.TransportError, IacpError) as error:
                 await self._pause(retries, error)
@@ -161,25 +166,19 @@ class Link(ABC):
         # A local hub may come back on another port.
         _, self.endpoint = locate(self.settings)
 
-    @property
-    def _http_options(self) -> dict[str, Any]:
-        if self.endpoint.url.startswith("https:"):
-            return {}
-        # A proxy named in the environment cannot reach this machine's loopback, and must not see its tokens.
-        # Loading the system's certificates takes 30 ms, so a hub on plain HTTP gets a context that trusts none.
-        return {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
-
 
 class BlockingLink(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._http = httpx2.Client(**self._http_options)
+        self._pools = Pools(httpx2.Client, self.endpoint.url)
 
-    async def send(self, request: dict[str, Any]) -> httpx2.Response:
-        return self._http.post(**request)
+    async def send(self, request: dict[str, Any], lingers: bool) -> httpx2.Response:
+        return self._pools.get(lingers).post(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
-        with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
+        with self._pools.get(lingers=True).sse(
+            address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE
+        ) as source:
             if not source.response.is_success:
                 source.response.read()
                 raise _failure(self.endpoint.url, source.response)
@@ -191,19 +190,22 @@ class BlockingLink(Link):
         time.sleep(seconds)  # noqa: ASYNC251
 
     async def close(self) -> None:
-        self._http.close()
+        for pool in self._pools.opened():
+            pool.close()
 
 
 class AsyncLink(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._http = httpx2.AsyncClient(**self._http_options)
+        self._pools = Pools(httpx2.AsyncClient, self.endpoint.url)
 
-    async def send(self, request: dict[str, Any]) -> httpx2.Response:
-        return await self._http.post(**request)
+    async def send(self, request: dict[str, Any], lingers: bool) -> httpx2.Response:
+        return await self._pools.get(lingers).post(**request)
 
     async def frames(self, address: str) -> AsyncGenerator[str]:
-        async with self._http.sse(address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE) as source:
+        async with self._pools.get(lingers=True).sse(
+            address, headers=self.endpoint.headers, timeout=_STREAM_SILENCE
+        ) as source:
             if not source.response.is_success:
                 await source.response.aread()
                 raise _failure(self.endpoint.url, source.response)
@@ -217,4 +219,5 @@ class AsyncLink(Link):
         await asyncio.sleep(seconds)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        for pool in self._pools.opened():
+            await pool.aclose()

@@ -19,8 +19,7 @@ from iacp.sdk.link import Link
 
 PREFIX = "iacp_"
 # A hub that has just started loads its MCP server behind the open API.
-_LIST_TIMEOUT = 15
-_CALL_TIMEOUT = limits.LONGEST_WAIT + 10
+_LOADS_WITHIN = 15
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class HubTool:
         name = self.name.removeprefix(PREFIX)
         try:
             for part in _in_parts(arguments):
-                result = await _ask(self.link, "tools/call", {"name": name, "arguments": part}, _CALL_TIMEOUT)
+                result = await _ask(self.link, "tools/call", {"name": name, "arguments": part}, limits.LONGEST_WAIT)
                 if not _is_pending(name, result):
                     break
         except IacpError as error:
@@ -49,7 +48,7 @@ class HubTool:
 async def hub_tools(link: Link) -> list[HubTool]:
     """None at all if the hub is down."""
     try:
-        listed = await _ask(link, "tools/list", {}, _LIST_TIMEOUT)
+        listed = await _ask(link, "tools/list", {}, _LOADS_WITHIN)
     except IacpError:
         return []
     return [HubTool(link, PREFIX + each["name"], each["description"], each["inputSchema"]) for each in listed["tools"]]
@@ -71,10 +70,10 @@ def _is_pending(tool: str, result: dict[str, Any]) -> bool:
     return not output.get("messages") if tool == "inbox" else output.get("status") == "queued"
 
 
-async def _ask(link: Link, method: str, parameters: dict[str, Any], timeout: float) -> dict[str, Any]:  # noqa: ASYNC109
+async def _ask(link: Link, method: str, parameters: dict[str, Any], wait: float) -> dict[str, Any]:
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters})
     try:
-        content = await link.post("/mcp", {"Accept": "application/json, text/event-stream"}, request, timeout)
+        content = await link.post("/mcp", {"Accept": "application/json, text/event-stream"}, request, wait)
         return dict(json.loads(content)["result"])
     except (httpx2.TransportError, ValueError, KeyError):
         raise unavailable(link.endpoint.url, "does not serve its tools") from None
