@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import AsyncGenerator, Generator, Iterator, Sequence
-from contextlib import AbstractAsyncContextManager, contextmanager, suppress
+from contextlib import AbstractAsyncContextManager, contextmanager
 from types import SimpleNamespace
 from typing import Any, Self, TypedDict, TypeVar, Unpack
 
@@ -58,8 +58,7 @@ async def ask(link: Link, text: str, **terms: Unpack[QuestionTerms]) -> Message:
 
 
 async def _stop_waiting(link: Link) -> None:
-    with suppress(HubUnavailable):
-        await link.call(ops.agents_set_state(state="working"))
+    await link.clean_up(lambda link: link.call(ops.agents_set_state(state="working")))
 
 
 class _Linked:

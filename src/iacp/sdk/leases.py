@@ -1,6 +1,7 @@
 """The lease block: it waits, shows as blocked meanwhile, nests, and cannot end quietly once its lease is lost."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
@@ -16,13 +17,15 @@ from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.limits import fitted
 from iacp.protocol.records import Lease, Mode
 from iacp.sdk.errors import HubUnavailable, LeaseDenied
-from iacp.sdk.link import AsyncLink, Link
+from iacp.sdk.link import AsyncLink, Link, new_key
 from iacp.sdk.options import check_names
 from iacp.sdk.renewal import HeldLease, Renewer
 
 log = logging.getLogger("iacp")
 
 DEFAULT_TTL = 60
+# The first wait is brief, so that the caller hears at once that it is queued.
+_GLANCE = 0.001
 
 _enclosing: ContextVar[tuple[str, ...]] = ContextVar("iacp_owners", default=())
 
@@ -103,6 +106,8 @@ class LeaseRequest:
         self._asking = partial(terms, owner=self._owner, within=enclosing_owners())
         self._on_lost = on_lost
         self._answer: Acquired | None = None
+        self._unanswered: str | None = None
+        self._first_wait = _GLANCE
         self._renewer: Renewer | None = None
 
     @property
@@ -111,14 +116,15 @@ class LeaseRequest:
 
     async def acquire(self, wait: float | None, on_queued: Callable[[Acquired], Awaitable[None]]) -> Acquired:
         """Waits for `wait` seconds, or for as long as it takes. The answer says whether it was granted."""
-        until = time.monotonic() + (float("inf") if wait is None else wait)
-        # The first wait is brief, so that the caller hears at once that it is queued.
-        step = 0.001
+        wait = math.inf if wait is None else max(0, wait)
+        until, self._first_wait = time.monotonic() + wait, min(wait, _GLANCE)
         while True:
             sent_at = time.monotonic()
             was_queued = self._answer is not None
+            has_a_place = self._answer is not None and self._answer.status == "queued"
+            step = min(limits.LONGEST_WAIT, max(0, until - sent_at)) if has_a_place else self._first_wait
             try:
-                answer = self._answer = await self._ask(min(step, max(0, until - sent_at)))
+                answer = await self._ask(step)
             except HubUnavailable:
                 # Its place in the queue outlives a restart of the hub.
                 if not was_queued or time.monotonic() >= until:
@@ -133,30 +139,47 @@ class LeaseRequest:
                 return answer
             if not was_queued:
                 await on_queued(answer)
-            step = limits.LONGEST_WAIT
 
     async def release(self, note: str = "") -> None:
-        """Also leaves the queue. A lease that an enclosing job already held stays with that job."""
+        """Also leaves the queue, and takes back a request that had no answer."""
         if self._renewer:
             self._renewer.stop()
-        if self._answer and self._answer.lease and not self._answer.already_held:
-            fitting = fitted(note, limits.LINE_BYTES)
-            with suppress(IacpError):  # It expires by itself.
-                ended = (await self._link.call(ops.leases_release(id=self._answer.lease.id, note=fitting))).lease
-                if self._renewer and ended.status != "released":
-                    self._renewer.lose(f"Lease {ended.id} was {ended.status}.")
+        # Should the hub be out of reach, the lease expires by itself.
+        await self._link.clean_up(partial(self._release, note=fitted(note, limits.LINE_BYTES)))
+
+    async def _release(self, link: Link, note: str) -> None:
+        if self._unanswered:
+            # Under its key, a first request gives its lease, a later one is refused, and neither can land after this.
+            with suppress(IacpError):
+                self._answer = await link.impatient().call(self._asking(wait=self._first_wait), self._unanswered)
+        if not (self._answer and (lease := self._answer.lease)):
+            return
+        # One that an enclosing job already held stays with that job.
+        if lease.owner == self._owner or not self._answer.already_held:
+            ended = (await link.call(ops.leases_release(id=lease.id, note=note))).lease
+            if self._renewer and ended.status != "released":
+                self._renewer.lose(f"Lease {ended.id} was {ended.status}.")
 
     async def _ask(self, wait: float) -> Acquired:
+        call = self._asking(wait=wait)
+        self._unanswered = new_key()
         try:
-            return await self._link.call(self._asking(wait=wait))
+            self._answer = await self._link.call(call, self._unanswered)
         except Refusal as refusal:
-            if refusal.code != "unknown_field" or not (outer := self._asking.keywords["within"]):
+            if not refusal.may_pass:
+                self._unanswered = None
+            if refusal.code != "unknown_field" or not self._asking.keywords["within"]:
                 raise
-        # A hub of 0.1.0 knows no steps. There, only an outer lease's own owner can pass it.
+            await self._do_without_steps()
+            return await self._ask(wait)
+        self._unanswered = None
+        return self._answer
+
+    async def _do_without_steps(self) -> None:
+        """A hub of 0.1.0 does not know `within`. There, only an outer lease's own owner can pass it."""
         found = await self._link.call(ops.leases_list(resources=self._resources, limit=limits.LONGEST_PAGE))
-        owners = [self._owner, *(lease.owner for lease in found.leases if lease.owner in outer)]
-        self._asking = partial(self._asking, owner=owners[-1], within=[])
-        return await self._ask(wait)
+        outer = [lease.owner for lease in found.leases if lease.owner in self._asking.keywords["within"]]
+        self._asking = partial(self._asking, owner=outer[-1] if outer else self._owner, within=[])
 
     async def _keep(self, lease: Lease, asked_at: float) -> None:
         # After a long wait, the time of asking says little about when the lease will end.
@@ -170,14 +193,16 @@ class LeaseRequest:
 async def _blocked(link: Link, detail: str) -> AsyncIterator[None]:
     """An agent is shown as blocked for the length of this, and then as it was before."""
     before = (await link.call(ops.agents_join())).agent if link.endpoint.agent else None
-    if before:
-        await link.call(ops.agents_set_state(state="blocked", detail=detail[:250]))
+    # One that is blocked already is left to the job that said so, which knows what it was before.
+    if before is None or before.state not in ("working", "idle"):
+        yield
+        return
+    as_before = ops.agents_set_state(state=before.state, detail=before.detail)
     try:
+        await link.call(ops.agents_set_state(state="blocked", detail=detail[:250]))
         yield
     finally:
-        if before and before.state in ("working", "idle"):
-            with suppress(IacpError):
-                await link.call(ops.agents_set_state(state=before.state, detail=before.detail))
+        await link.clean_up(lambda link: link.call(as_before))
 
 
 async def _acquire(link: Link, request: LeaseRequest, wait: float | None) -> HeldLease:

@@ -5,14 +5,16 @@ The SDK's logic is written once, as coroutines over a `Link`. A `BlockingLink` n
 asyncio is imported only where it is used.
 """
 
+import copy
 import math
 import os
+import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Awaitable, Iterator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import httpx2
 from pydantic import ValidationError
@@ -61,7 +63,7 @@ def _pauses(patience: float) -> Iterator[float]:
         pause = min(2 * pause, _LONGEST_PAUSE)
 
 
-def _time_ordered_key() -> str:
+def new_key() -> str:
     # The hub appends such keys to its index, where random ones would be scattered through it.
     return f"{time.time_ns():016x}{os.urandom(8).hex()}"
 
@@ -93,7 +95,7 @@ class Link(ABC):
     async def close(self) -> None: ...
 
     async def call(self, call: ops.Call[A], /, idempotency_key: str | None = None, acting_as: str | None = None) -> A:
-        headers = {} if call.operation.reads else {"Idempotency-Key": idempotency_key or _time_ordered_key()}
+        headers = {} if call.operation.reads else {"Idempotency-Key": idempotency_key or new_key()}
         if acting_as is not None:
             headers["IACP-As"] = parse_member(acting_as)
         if self.endpoint.is_read_only and not (call.operation.reads and "viewer" in call.operation.roles):
@@ -108,6 +110,31 @@ class Link(ABC):
                 if not is_pending(answer := await self._retried(part, headers)):
                     break
         return answer
+
+    def impatient(self) -> Self:
+        """The same connections, with one try for each call."""
+        link = copy.copy(self)
+        link.settings = replace(self.settings, patience=0)
+        return link
+
+    async def clean_up(self, steps: Callable[["Link"], Awaitable[object]]) -> None:
+        """Takes steps that may be repeated, as far as the hub allows. If that is cut short, a thread takes them.
+
+        The caller may be cancelled at every await, or have closed its client. A process waits for the thread to end.
+        """
+
+        async def again() -> None:
+            link = BlockingLink(self.settings)
+            with suppress(IacpError):
+                await steps(link)
+            await link.close()
+
+        try:
+            with suppress(IacpError):
+                await steps(self)
+        except BaseException:
+            threading.Thread(target=lambda: finish(again()), name="iacp-clean-up", daemon=False).start()
+            raise
 
     async def _retried(self, call: ops.Call[A], headers: dict[str, str]) -> A:
         # An older hub refuses a field that it does not know, so only what was asked for is sent.
