@@ -50,15 +50,20 @@ async def leased(link: Link, resources: list[str], **terms: Unpack[LeaseTerms]) 
 
     ttl, mode, reason = terms.get("ttl", DEFAULT_TTL), terms.get("mode", "exclusive"), terms.get("reason", "")
     request = LeaseRequest(link, resources, ttl=ttl, mode=mode, reason=reason, on_lost=on_lost)
+    process = os.getpid()
     try:
         held = await _acquire(link, request, terms.get("wait"))
         with _inside(held.lease):
             async with interruption.scope():
                 yield held
+        if os.getpid() != process:
+            return
         # Judged before the release, whose own delay is no loss.
         held.check()
     finally:
-        await request.release(request.held.note if request.held else "")
+        # A forked child leaves the lease with its parent.
+        if os.getpid() == process:
+            await request.release(request.held.note if request.held else "")
     held.check()
 
 

@@ -1,5 +1,8 @@
 """A lease that is held: a thread renews it, so that neither a long step nor a blocked event loop loses it."""
 
+import ctypes
+import mmap
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -16,13 +19,21 @@ from iacp.sdk.link import BlockingLink, Link, finish
 CHECK_EVERY = 1.0
 
 
+class _Term(ctypes.Structure):
+    """It lies in memory that a fork shares, since a child has no thread to renew the lease or to learn of its loss."""
+
+    _fields_ = (("valid_until", ctypes.c_double), ("is_over", ctypes.c_bool))
+
+
 class HeldLease:
     """What a lease block is given. Set `note` to leave a word for whoever is next."""
 
     def __init__(self, lease: Lease, valid_until: float) -> None:
         self.lease = lease
         self.note = ""
-        self._valid_until = valid_until
+        self._process = os.getpid()
+        self._term = _Term.from_buffer(mmap.mmap(-1, ctypes.sizeof(_Term)))
+        self._term.valid_until = valid_until
         self._loss: str | None = None
 
     @property
@@ -39,7 +50,9 @@ class HeldLease:
     @property
     def loss(self) -> str | None:
         """Why the lease can no longer be relied on. Judged on this clock too, since the hub may be out of reach."""
-        if self._loss is None and time.monotonic() >= self._valid_until:
+        if self._term.is_over and os.getpid() != self._process:
+            return "The process that took it no longer holds it."
+        if self._loss is None and time.monotonic() >= self._term.valid_until:
             self._loss = "It could not be renewed in time."
         return self._loss
 
@@ -64,6 +77,7 @@ class Renewer:
         threading.Thread(target=self._run, name=f"iacp-lease-{lease.id}", daemon=True).start()
 
     def stop(self) -> None:
+        self.held._term.is_over = True
         self._stopped.set()
 
     def lose(self, why: str) -> None:
@@ -82,6 +96,7 @@ class Renewer:
                 # A local hub may come back on another port.
                 link = finish(link.close()) if link else None
             if self.held.loss and not self._stopped.is_set():
+                self.stop()
                 self._on_lost()
                 break
         if link:
@@ -89,10 +104,10 @@ class Renewer:
 
     async def _look_after(self, link: Link) -> None:
         lease, sent_at = self.held.lease, time.monotonic()
-        if self.held._valid_until - sent_at >= lease.ttl * 2 / 3:
+        if self.held._term.valid_until - sent_at >= lease.ttl * 2 / 3:
             check = ops.leases_check(resource=lease.resources[0], fence=lease.fence or 0)
             # The hub vouches for no claim, so one is simply renewed when it is due.
             if lease.kind == "claim" or (await link.call(check)).valid:
                 return
         renewed = await link.call(ops.leases_renew(id=lease.id))
-        self.held._valid_until = sent_at + renewed.lease.expires_in
+        self.held._term.valid_until = sent_at + renewed.lease.expires_in

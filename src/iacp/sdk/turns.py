@@ -2,8 +2,7 @@
 
 import inspect
 import logging
-import threading
-from collections import Counter
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import wraps
@@ -27,8 +26,8 @@ A = TypeVar("A", bound=Record)
 # What a hub that is down or hung can add to a run.
 TIMEOUT = 2.0
 
-_running: Counter[str | None] = Counter()
-_counting = threading.Lock()
+# With no lock, which a fork could copy while it is held.
+_running: set["Turn"] = set()
 F = TypeVar("F", bound=Callable[..., Any])
 
 _AGAIN = "Give your answer again, changed if this mail calls for it. Do not repeat work that is done."
@@ -51,15 +50,22 @@ class TurnOptions(TypedDict, total=False):
 
 
 class Turn:
-    """Once the hub has failed to answer, the turn goes on without it."""
+    """Once the hub has failed to answer, the turn goes on without it. So it does in a forked child."""
 
     def __init__(self, link: Link, has_tools: bool) -> None:
         self.link = link
         self.briefing = ""
         self.is_connected = True
+        self._process = os.getpid()
         self._has_tools = has_tools
         self._receipt: str | None = None
         self._last_hold: str | None = None
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether this process has no other run of its agent."""
+        others = ((each._process, each.link.endpoint.agent) for each in _running.copy() if each is not self)
+        return (self._process, self.link.endpoint.agent) not in others
 
     async def confirm(self) -> None:
         """Say that the model has had the last text. Until then, a failed run loses no mail."""
@@ -71,7 +77,7 @@ class Turn:
         """Mail that the agent must see before it finishes, or nothing if it may."""
         await self.confirm()
         # Passing would show the agent as idle, so that is left to the last of its runs.
-        while _running[self.link.endpoint.agent] == 1:
+        while self.is_alone:
             verdict = await self.tell(ops.inbox_gate(tools=self._has_tools))
             if not (verdict and verdict.hold):
                 break
@@ -87,7 +93,7 @@ class Turn:
 
     async def tell(self, call: ops.Call[A]) -> A | None:
         try:
-            return await self.link.call(call) if self.is_connected else None
+            return await self.link.call(call) if self.is_connected and os.getpid() == self._process else None
         except (HubUnavailable, Refusal) as error:
             if isinstance(error, Refusal) and not error.may_pass:
                 raise
@@ -117,18 +123,15 @@ async def take_turn(
 
 @asynccontextmanager
 async def _at_work(turn: Turn, options: TurnOptions) -> AsyncIterator[None]:
-    identity = turn.link.endpoint.agent
-    with _counting:
-        _running[identity] += 1
+    _running.add(turn)
     try:
         if "role" in options or "channels" in options:
             await turn.tell(ops.agents_join(role=options.get("role"), channels=listed(options.get("channels", []))))
         await turn.tell(ops.agents_set_state(state="working", detail=options.get("detail", "")))
         yield
     finally:
-        with _counting:
-            _running[identity] -= 1
-        if not _running[identity]:
+        _running.remove(turn)
+        if turn.is_alone:
             await turn.tell(ops.agents_set_state(state="idle"))
 
 
