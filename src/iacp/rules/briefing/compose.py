@@ -82,7 +82,9 @@ def _holding(world: World, lease: LeaseEntry) -> str:
         return f"a place in line for {what}, as lease {lease.id}"
     if what.startswith("task:") and lease.kind == "claim":
         task = world.state.tasks[int(what.removeprefix("task:"))]
-        return f"{wording.task(task)}, which you claimed and must finish; claiming it again gives all of it"
+        # Only its owner can claim it again, and a model has none.
+        again = "" if lease.owner else "; claiming it again gives all of it"
+        return f"{wording.task(task)}, which you claimed and must finish{again}"
     left = duration(lease.expires_at - world.now)
     return f"lease {lease.id} on {what}{wording.reason(lease.reason)}, for another {left}"
 
