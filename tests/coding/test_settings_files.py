@@ -1,5 +1,6 @@
 """Set-up and removal leave a client's settings as they found them, and one client's trouble is only its own."""
 
+import json
 import tomllib
 
 import pytest
@@ -42,3 +43,39 @@ def test_our_table_is_known_however_its_heading_was_respelled(machine):
     write(machine, {config: config.read_text().replace("[mcp_servers.iacp]", " [ 'mcp_servers' . 'iacp' ]")})
     machine.iacp("setup", "--remove", cwd=shop)
     assert tomllib.loads(config.read_text()) == {}
+
+
+@pytest.mark.parametrize(
+    "originals",
+    [
+        {
+            ".claude/settings.json": '{\n  "permissions": {\n    "allow": []\n  },\n  "hooks": {}\n}\n',
+            ".claude.json": '{"mcpServers": {}, "theme": "dark"}',
+            ".codex/hooks.json": '{"hooks": {"Stop": [ ]}}',
+            ".codex/config.toml": 'model = "m"\n[mcp_servers]\n',
+            ".gemini/settings.json": '{\n  "hooks": {\n  },\n  "mcpServers": { // None yet.\n  }\n}\n',
+        },
+        {
+            ".claude/settings.json": '{"permissions": {}}',
+            ".claude.json": "{}",
+            ".codex/config.toml": 'model = "m"\r\n# The end, with no line break.',
+            ".gemini/settings.json": "{\r\n}\r\n",
+        },
+    ],
+    ids=["empty members", "nearly empty files"],
+)
+def test_what_was_empty_comes_back_byte_for_byte(machine, originals):
+    write(machine, originals)
+    shop = machine.enabled_repository()
+    assert all("iacp" in text for text in read(machine, originals).values())
+    machine.iacp("setup", "--remove", cwd=shop)
+    assert read(machine, originals) == originals
+
+
+def test_an_empty_member_stays_though_the_client_has_rewritten_its_file_meanwhile(machine):
+    settings = machine.home / ".claude/settings.json"
+    write(machine, {settings: '{"permissions": {"allow": []}}'})
+    shop = machine.enabled_repository()
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | {"theme": "dark"}))
+    machine.iacp("setup", "--remove", cwd=shop)
+    assert settings.read_text() == '{"permissions": {"allow": []}, "theme": "dark"}'

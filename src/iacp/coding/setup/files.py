@@ -17,6 +17,8 @@ from iacp.local.home import LocalError
 Json = dict[str, Any]
 
 _BOM = "\ufeff"
+# For each file, the lists and objects that were empty until set-up put something in.
+_FILLED = "filled.json"
 
 
 class SettingsFile:
@@ -43,6 +45,7 @@ class SettingsFile:
         """The new text is made and read back here, so that nothing is saved unless it means what it should."""
         try:
             yield self.content
+            self._keep_what_was_empty()
             if self.has_changed:
                 self._text = self._rewritten()
             if self._parse() != self.content:
@@ -51,7 +54,20 @@ class SettingsFile:
             raise self._unreadable("set-up cannot change it safely in the way that it is laid out") from None
 
     def save(self) -> None:
+        filled = [keys for keys in (*self._filled(), *_empty_in(self._original)) if _at(self.content, keys)]
+        if filled != (remembered := home.read(_FILLED)).get(str(self.path), []):
+            home.write(_FILLED, {**remembered, str(self.path): filled})
         write(self.path, (self._start + self._text).encode())
+
+    def _filled(self) -> list[list[str]]:
+        return list(home.read(_FILLED).get(str(self.path), []))
+
+    def _keep_what_was_empty(self) -> None:
+        """Taking an entry out drops what it leaves empty, which is right only for what set-up made."""
+        for *parents, key in self._filled():
+            if present := _at(self._original, [*parents, key]):
+                parent = reduce(lambda at, name: at.setdefault(name, {}), parents, self.content)
+                parent.setdefault(key, type(present)())
 
     def _parse(self) -> Any:
         return json.loads((without_comments(self._text) if self._allows_comments else self._text).strip() or "{}")
@@ -74,8 +90,12 @@ class TomlFile(SettingsFile):
     def _parse(self) -> Any:
         return tomllib.loads(self._text)
 
+    def _filled(self) -> list[list[str]]:
+        """A table that the user wrote has a heading of its own, which stays."""
+        return list(_empty_in(tomllib.loads(with_table(self._text, self._table, {}))))
+
     def _rewritten(self) -> str:
-        return with_table(self._text, self._table, reduce(lambda at, key: at.get(key, {}), self._table, self.content))
+        return with_table(self._text, self._table, _at(self.content, self._table) or {})
 
 
 def set_entry(settings: Json, path: list[str], value: object) -> None:
@@ -93,6 +113,18 @@ def set_entry(settings: Json, path: list[str], value: object) -> None:
         del settings[key]
     elif settings.get(key) != value:
         settings[key] = value
+
+
+def _at(settings: Any, keys: list[str]) -> Any:
+    return reduce(lambda at, key: at.get(key) if isinstance(at, dict) else None, keys, settings)
+
+
+def _empty_in(settings: Json) -> Iterator[list[str]]:
+    for key, value in settings.items():
+        if value in ([], {}):
+            yield [key]
+        elif isinstance(value, dict):
+            yield from ([key, *keys] for keys in _empty_in(value))
 
 
 def write(path: Path, content: bytes) -> None:

@@ -48,7 +48,7 @@ def _one_change(text: str, bare: str, start: int, new: Any, unit: str, newline: 
         is_dropped = not is_kept or (isinstance(new, list) and len(new) < len(old))
         # Of two members with one key, the later one counts.
         if is_dropped or any(later.key == member.key for later in members[position + 1 :]):
-            return _without(text, bare, members, position, newline)
+            return _without(text, bare, members, position, newline, margin)
         return _one_change(text, bare, member.value_start, new[member.key], unit, newline)
     key, value = next(each for each in wanted if each[0] not in {member.key for member in members})
     label = f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(new, dict) else ""
@@ -56,7 +56,8 @@ def _one_change(text: str, bare: str, start: int, new: Any, unit: str, newline: 
     # After any comment that ends the last line, and with the comma before it.
     last = members[-1].end if members else start + 1
     tail = len(text[: end - 1].rstrip())
-    closing = text[tail : end - 1] if members or "\n" in text[tail : end - 1] else newline + margin
+    # An empty one gains a line for its bracket, which goes again with its last member.
+    closing = (newline + margin) * (tail == start + 1) + text[tail : end - 1]
     return text[:last] + "," * bool(members) + text[last:tail] + added + closing + text[end - 1 :]
 
 
@@ -74,7 +75,7 @@ def _members(bare: str, start: int, end: int) -> list[_Member]:
     return members
 
 
-def _without(text: str, bare: str, members: list[_Member], position: int, newline: str) -> str:
+def _without(text: str, bare: str, members: list[_Member], position: int, newline: str, margin: str) -> str:
     member = members[position]
     lead = len(text[: member.start].rstrip())
     found = _STRING_OR_COMMENT.finditer(text, member.start, member.end)
@@ -88,5 +89,7 @@ def _without(text: str, bare: str, members: list[_Member], position: int, newlin
     if position + 1 < len(members):
         comma = bare.index(",", member.end)
         return text[:lead] + text[member.end : comma] + text[comma + 1 :]
+    if position == 0 and bare[lead - 1] in "[{":
+        return text[:lead] + text[member.end :].removeprefix(newline + margin)
     comma = bare.rindex(",", 0, member.start) if position else lead
     return text[:comma] + text[comma + 1 : lead] + text[member.end :]
