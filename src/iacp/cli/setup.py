@@ -12,7 +12,7 @@ from iacp.cli.output import complain, say
 from iacp.coding import clients
 from iacp.coding.contract import Settings
 from iacp.coding.setup import git_hook, launcher
-from iacp.coding.setup.files import SettingsFile
+from iacp.coding.setup.files import SettingsFile, is_read_only
 from iacp.local import home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol.mcp import SERVER_NAME
@@ -63,26 +63,26 @@ def mcp() -> None:
 
 def _install(checkout: Checkout, hub: str | None, yes: bool) -> list[str]:
     """Returns what was wrong with the clients that could not be set up."""
-    plans, problems = _plan(checkout, [*map(clients.settings, clients.installed())], install=True, approve_tools=False)
-    approving, _ = _plan(checkout, [client for client, _ in plans], install=True, approve_tools=True)
+    plans, problems = _plan([*map(clients.settings, clients.installed())], install=True, approve_tools=False)
+    approving, _ = _plan([client for client, _ in plans], install=True, approve_tools=True)
     if not plans:
         return problems
     is_approved = _contents(plans) == _contents(approving)
     if is_approved or yes or _agrees("Let agents use IACP's own tools without asking you each time?"):
         plans, is_approved = approving, True
     launcher.install([clients.load(name, "client") for name in clients.NAMES])
-    _save(plans)
+    unsaved = _save(plans, checkout, "iacp setup")
     name = repositories.enable(checkout, hub)
     say(f"IACP is on in {name} and its worktrees, using {hub or 'the local hub, which starts when needed'}.")
     if not is_approved:
         say("You will be asked before each use of an IACP tool; `iacp setup --yes` pre-approves them.")
     say("\nStill to do:")
     for client, _ in plans:
-        say(f"  {client.title}: {client.next_step}")
+        say(f"  {client.title}: {'it is not set up; see below.' if client.title in unsaved else client.next_step}")
     say("  Then `iacp doctor` checks it all, and `iacp status` shows your agents.")
     say("\nFor any other MCP client, add this to its servers:")
     say(f"  {json.dumps({'mcpServers': {SERVER_NAME: launcher.server()}})}")
-    return problems
+    return [*problems, *unsaved.values()]
 
 
 def _remove(checkout: Checkout | None) -> list[str]:
@@ -91,22 +91,19 @@ def _remove(checkout: Checkout | None) -> list[str]:
     if others := repositories.disable(checkout):
         say(f"IACP is off here. Its hooks stay installed for {', '.join(others)}.")
         return []
-    plans, problems = _plan(None, [*map(clients.settings, clients.NAMES)], install=False, approve_tools=False)
-    _save(plans)
-    say(f"IACP is off, and its hooks and tools are removed. Its data stays in {home.path()}.")
+    plans, problems = _plan([*map(clients.settings, clients.NAMES)], install=False, approve_tools=False)
+    problems += _save(plans, None, "iacp setup --remove").values()
+    but = ", except as said below" if problems else ""
+    say(f"IACP is off, and its hooks and tools are removed{but}. Its data stays in {home.path()}.")
     return problems
 
 
-def _plan(checkout: Checkout | None, chosen: list[Settings], **how: bool) -> tuple[Plans, list[str]]:
-    """A client with a file that cannot be changed is left wholly alone, and the others go ahead."""
+def _plan(chosen: list[Settings], **how: bool) -> tuple[Plans, list[str]]:
+    """A client with a file that cannot be read is left wholly alone, and the others go ahead."""
     plans, problems = [], []
     for client in chosen:
         try:
-            files = client.configured(**how)
-            for file in files:
-                if checkout and file.has_changed and is_tracked(checkout.root, file.path.resolve()):
-                    raise LocalError(f"This repository tracks {file.path}, so set-up will not change it.")
-            plans.append((client, files))
+            plans.append((client, client.configured(**how)))
         except LocalError as error:
             problems.append(f"{client.title}: {error}")
     return plans, problems
@@ -134,7 +131,25 @@ def _agrees(question: str) -> bool:
         return False
 
 
-def _save(plans: Plans) -> None:
-    for file in (file for _, files in plans for file in files if file.has_changed):
-        file.save()
-        say(f"Updated {file.path}")
+def _save(plans: Plans, checkout: Checkout | None, command: str) -> dict[str, str]:
+    """All of a client's files or none, since its hooks fail without its server. Returns the problems by client."""
+    problems = {}
+    for client, files in plans:
+        changed = [file for file in files if file.has_changed]
+        if barred := [f"{file.path} {why}. {file.by_hand}" for file in changed if (why := _bar(file, checkout))]:
+            problems[client.title] = f"{client.title}: " + "\n".join([*barred, f"Then run `{command}` again."])
+            continue
+        for file in changed:
+            try:
+                file.save()
+            except OSError as error:
+                problems[client.title] = f"{client.title}: Cannot write {file.path}: {error.strerror}."
+                break
+            say(f"Updated {file.path}")
+    return problems
+
+
+def _bar(file: SettingsFile, checkout: Checkout | None) -> str | None:
+    if checkout and is_tracked(checkout.root, file.path.resolve()):
+        return "is tracked by this repository, so change it yourself"
+    return "is read-only, so change it where it comes from" if is_read_only(file.path) else None

@@ -1,6 +1,7 @@
 """A client's settings file, changed in place: its link, mode, layout and other content survive."""
 
 import json
+import os
 import stat
 import tomllib
 from collections.abc import Iterator
@@ -8,6 +9,8 @@ from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
 from typing import Any
+
+import tomlkit
 
 from iacp.coding.setup.json_text import spliced, without_comments
 from iacp.coding.setup.toml_text import with_table
@@ -39,6 +42,12 @@ class SettingsFile:
     @property
     def has_changed(self) -> bool:
         return bool(self.content != self._original)
+
+    @property
+    def by_hand(self) -> str:
+        """The change, for a person to make."""
+        steps = {"Take out": _only_in(self._original, self.content), "Add": _only_in(self.content, self._original)}
+        return "\n".join(f"{verb}:\n{self._rendered(part).strip()}" for verb, part in steps.items() if part)
 
     @contextmanager
     def editing(self) -> Iterator[Json]:
@@ -76,6 +85,9 @@ class SettingsFile:
         is_blank = not without_comments(self._text).strip()
         return spliced(f"{self._text}\n{{}}\n".lstrip() if is_blank else self._text, self.content)
 
+    def _rendered(self, part: Json) -> str:
+        return json.dumps(part, indent=2, ensure_ascii=False)
+
     def _unreadable(self, why: str) -> LocalError:
         return LocalError(f"Cannot use {self.path}: {why}. It was left as it is; mend it and run this again.")
 
@@ -96,6 +108,9 @@ class TomlFile(SettingsFile):
 
     def _rewritten(self) -> str:
         return with_table(self._text, self._table, _at(self.content, self._table) or {})
+
+    def _rendered(self, part: Json) -> str:
+        return tomlkit.dumps(part)
 
 
 def set_entry(settings: Json, path: list[str], value: object) -> None:
@@ -125,6 +140,20 @@ def _empty_in(settings: Json) -> Iterator[list[str]]:
             yield [key]
         elif isinstance(value, dict):
             yield from ([key, *keys] for keys in _empty_in(value))
+
+
+def _only_in(one: Any, other: Any) -> Any:
+    if isinstance(one, dict) and isinstance(other, dict):
+        differing = {key: _only_in(value, other.get(key)) for key, value in one.items() if value != other.get(key)}
+        return {key: value for key, value in differing.items() if value not in ([], {})}
+    return [each for each in one if each not in other] if isinstance(one, list) and isinstance(other, list) else one
+
+
+def is_read_only(path: Path) -> bool:
+    """Its own mode counts too, although replacing it takes only the right to its folder."""
+    target = path.resolve()
+    folder = next(each for each in target.parents if each.exists())
+    return not os.access(folder, os.W_OK) or (target.exists() and not target.stat().st_mode & stat.S_IWUSR)
 
 
 def write(path: Path, content: bytes) -> None:
