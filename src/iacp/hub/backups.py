@@ -15,6 +15,7 @@ from iacp.rules.restore import start_afresh
 from iacp.rules.world import World
 from iacp.store.addresses import is_postgres, open_store
 from iacp.store.database import StoreError
+from iacp.store.ownership import Ownership
 from iacp.store.transaction import Transaction
 from iacp.store.transfer import copy
 
@@ -33,6 +34,8 @@ def restore(file: Path, database: str) -> Path | None:
     """Gives where the SQLite file that was there has been moved to, if there was one."""
     path = None if is_postgres(database) else Path(database)
     with ExitStack() as stack:
+        if path:
+            stack.enter_context(closing(Ownership(path)))
         draft = stack.enter_context(_draft_of(path)) if path else Path(stack.enter_context(TemporaryDirectory())) / "db"
         if Path(f"{file}-wal").exists():
             raise StoreError("it is a hub's own database, in use or not closed; make a backup with `iacp backup`")

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from iacp.protocol.records import Message
 from iacp.store.database import TABLES, Row, Rows, StoreError, check_version, migrations
+from iacp.store.ownership import Ownership
 from iacp.store.store import Store
 from iacp.store.words import Phrase, words_of
 
@@ -23,10 +24,19 @@ class SqliteStore(Store):
         self.path = path.absolute()
         self.address = str(self.path)
         self._only_reads = only_reads
-        super().__init__()
+        self._ownership = None if only_reads else Ownership(self.path)
+        try:
+            super().__init__()
+        except StoreError:
+            self._disown()
+            raise
+        if self._ownership:
+            self._ownership.note_files()
 
     def connect(self, writes: bool) -> "SqliteConnection":
         if not writes:
+            # Another hub's database may have taken this one's name.
+            self.check_in_place()
             return SqliteConnection(self._open("ro"))
         if self.path.exists() or self._only_reads:
             # Read-only, because even closing a writable connection may checkpoint the file.
@@ -53,10 +63,17 @@ class SqliteStore(Store):
         except sqlite3.Error as error:
             raise StoreError(str(error)) from error
 
-    def probe(self) -> None:
-        super().probe()
-        if not self.path.exists():
-            raise StoreError("its file has been deleted")
+    def check_in_place(self) -> None:
+        if self._ownership:
+            self._ownership.check()
+
+    def close(self) -> None:
+        super().close()
+        self._disown()
+
+    def _disown(self) -> None:
+        if self._ownership:
+            self._ownership.close()
 
     def _open(self, mode: str) -> sqlite3.Connection:
         address = f"{self.path.as_uri()}?mode={mode}"

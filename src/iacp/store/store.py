@@ -77,6 +77,9 @@ class Store(ABC):
     def hint(self, workspace: str, version: int) -> None:  # noqa: B027
         """Tell other nodes of a commit, soon."""
 
+    def check_in_place(self) -> None:  # noqa: B027
+        """Raises if a write would succeed, and yet not be there for the next hub."""
+
     def workspaces(self) -> list[str]:
         with self.failures():
             return [name for (name,) in self._reading().ask("SELECT name FROM workspaces", {}).fetchall()]
@@ -89,6 +92,7 @@ class Store(ABC):
                 transaction = Transaction(self.writer, workspace, self.failures)
                 yield transaction
                 if transaction.has_written:
+                    self.check_in_place()
                     transaction.flush()
                     self.writer.commit()
             finally:
@@ -101,11 +105,13 @@ class Store(ABC):
             yield Reader(self._reading(), workspace)
 
     def with_values(self, use: Callable[[Values], T]) -> T:
+        self.check_in_place()
         with self.failures():
             return use(Values(self.writer))
 
     def probe(self) -> None:
         """Commit a real write."""
+        self.check_in_place()
         with self.failures():
             self.writer.ask(
                 "INSERT INTO probe VALUES (1, 1) ON CONFLICT (id) DO UPDATE SET count = probe.count + 1", {}
