@@ -1,7 +1,8 @@
-"""A hub and its SQLite file, when others get at that file."""
+"""A hub and its SQLite file, when others get at that file or the library will not do."""
 
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -62,3 +63,25 @@ def test_a_database_has_one_hub_whatever_the_data_folder_and_the_path(machine, h
         hub.process.kill()
         hub.process.wait()
         assert texts(other.serve("--database", link)) == ["before", "after"]
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "named"),
+    [
+        ("sqlite3.sqlite_version, sqlite3.sqlite_version_info = '3.36.0', (3, 36, 0)", "has 3.36.0"),
+        ("sqlite3.connect = functools.partial(sqlite3.connect, factory=WithoutFts5)", "no such module"),
+    ],
+    ids=["too old", "no FTS5"],
+)
+def test_an_sqlite_that_will_not_do_is_named_before_anything_is_written(machine, stand_in, named):
+    script = (
+        "import functools, sqlite3; from iacp.__main__ import main\n"
+        "class WithoutFts5(sqlite3.Connection):\n"
+        "    def executescript(self, sql): return super().executescript(sql.replace('fts5', 'absent'))\n"
+        f"{stand_in}\nmain()"
+    )
+    hub = machine.start(sys.executable, "-c", script, "serve", "--port", 0, stderr=subprocess.STDOUT)
+    complaint = hub.stdout.readline()
+    assert "needs SQLite 3.37 or later, with FTS5 and JSON" in complaint
+    assert named in complaint
+    assert (hub.wait(), list(machine.data.glob("iacp.db*"))) == (1, [])

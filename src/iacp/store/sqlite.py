@@ -17,10 +17,13 @@ from iacp.store.words import Phrase, words_of
 
 APPLICATION_ID = int.from_bytes(b"IACP")
 MIGRATIONS = migrations("sqlite")
+# The first with STRICT tables.
+OLDEST_SQLITE = (3, 37)
 
 
 class SqliteStore(Store):
     def __init__(self, path: Path, only_reads: bool = False) -> None:
+        _check_library()
         self.path = path.absolute()
         self.address = str(self.path)
         self._only_reads = only_reads
@@ -159,6 +162,19 @@ def _in_chunks(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
         size = min(256, 1 << left.bit_length() - 1)
         yield rows[start : start + size]
         start += size
+
+
+def _check_library() -> None:
+    """Or the hub would fail with a syntax error, at its start or at some later call."""
+    needed = f"IACP needs SQLite {'.'.join(map(str, OLDEST_SQLITE))} or later, with FTS5 and JSON"
+    step = "Install IACP with another Python"
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise StoreError(f"{needed}, and this Python has {sqlite3.sqlite_version}. {step}")
+    try:
+        with closing(sqlite3.connect(":memory:")) as trial:
+            trial.executescript("CREATE VIRTUAL TABLE words USING fts5 (word); SELECT * FROM json_each('[]')")
+    except sqlite3.Error as error:
+        raise StoreError(f"{needed}, and this Python's says: {error}. {step}") from None
 
 
 def _version_of(connection: sqlite3.Connection) -> int:
