@@ -6,7 +6,7 @@ import re
 import secrets
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import psycopg
@@ -52,17 +52,34 @@ HINT_EVERY = 0.01
 Connection = psycopg.AsyncConnection[Any]
 
 
+class Primary:
+    """Of the URL's hosts, the one that takes writes.
+
+    `term` rises whenever that may have become another. Each connection is then made anew at its next use, or reads
+    would go on being answered by a server that has been left behind.
+    """
+
+    def __init__(self, url: str, only_reads: bool) -> None:
+        given: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(url)
+        # A backup may be taken from a standby, by naming it alone.
+        wanted = "any" if only_reads and "," not in given.get("host", "") else "read-write"
+        self.options: dict[str, Any] = _CONNECTING | {"target_session_attrs": wanted} | given
+        self.term = 0
+
+
 class PostgresStore(Store):
     is_shared = True
 
     def __init__(self, url: str, only_reads: bool = False) -> None:
         self.address = url
         self._only_reads = only_reads
-        self._gossip = Gossip(url, _CONNECTING)
+        with self.failures():
+            self._primary = Primary(url, only_reads)
+        self._gossip = Gossip(self._primary)
         super().__init__()
 
     def connect(self, writes: bool) -> "PostgresConnection":
-        connection = PostgresConnection(self.address)
+        connection = PostgresConnection(self._primary, writes)
         if writes:
             connection.migrate(self._only_reads)
         return connection
@@ -72,6 +89,8 @@ class PostgresStore(Store):
         try:
             yield
         except psycopg.Error as error:
+            if isinstance(error, psycopg.errors.ReadOnlySqlTransaction):
+                self._primary.term += 1
             # Only the first line, since the rest may quote a row.
             cause = str(error).partition("\n")[0]
             is_lost = isinstance(error, psycopg.OperationalError | psycopg.errors.IdleInTransactionSessionTimeout)
@@ -89,10 +108,11 @@ class PostgresStore(Store):
 class PostgresConnection:
     """It connects again when it has to, but never within a transaction."""
 
-    def __init__(self, url: str) -> None:
-        self._url = url
+    def __init__(self, primary: Primary, writes: bool) -> None:
+        self._primary = primary
+        self._writes = writes
         self._has_begun = False
-        self.raw = self._connected()
+        self._connect()
 
     def ask(self, sql: str, values: Mapping[str, object]) -> Rows:
         if self._has_begun:
@@ -167,9 +187,10 @@ class PostgresConnection:
                 self.raw.execute("INSERT INTO iacp_schema VALUES (%s)", [number])
 
     def _afresh(self, sql: str, values: Mapping[str, object] | None, may_repeat: bool) -> Rows:
-        """The server may have restarted since this connection was last used."""
-        if self.raw.closed:
-            self.raw = self._connected()
+        """The server may have restarted or failed over since this connection was last used."""
+        if self.raw.closed or self._term != self._primary.term:
+            self.raw.close()
+            self._connect()
         try:
             return self.raw.execute(sql, values)
         except psycopg.OperationalError:
@@ -177,11 +198,13 @@ class PostgresConnection:
                 raise
         return self._afresh(sql, values, may_repeat=False)
 
-    def _connected(self) -> psycopg.Connection[Any]:
-        given: dict[str, Any] = psycopg.conninfo.conninfo_to_dict(self._url)
-        connection = psycopg.connect(autocommit=True, **_CONNECTING | given)
+    def _connect(self) -> None:
+        term = self._primary.term
+        connection: psycopg.Connection[Any] = psycopg.connect(autocommit=True, **self._primary.options)
         connection.execute(_SESSION)
-        return connection
+        if self._writes:
+            self._primary.term = term = self._primary.term + 1
+        self.raw, self._term = connection, term
 
 
 @cache
@@ -211,9 +234,8 @@ def _inserting(*names: str) -> str:
 class Gossip:
     """How a node learns that another has committed. A notification is only a hint, and polling is behind it."""
 
-    def __init__(self, url: str, options: dict[str, Any]) -> None:
-        self._url = url
-        self._options = options
+    def __init__(self, primary: Primary) -> None:
+        self._primary = primary
         self._node = secrets.token_hex(4)
         self._unsent: dict[str, int] = {}
         self._has_news = asyncio.Event()
@@ -223,20 +245,20 @@ class Gossip:
         self._has_news.set()
 
     async def run(self, on_news: OnNews) -> None:
-        await asyncio.gather(self._always(self._send), self._always(lambda connection: self._hear(connection, on_news)))
+        await asyncio.gather(self._always(self._send), self._always(partial(self._hear, on_news)))
 
-    async def _send(self, connection: Connection) -> None:
+    async def _send(self, connection: Connection, term: int) -> None:
         await connection.execute("SET synchronous_commit = off")
-        while await self._has_news.wait():
+        while await self._has_news.wait() and term == self._primary.term:
             self._has_news.clear()
             while self._unsent:
                 workspace, version = self._unsent.popitem()
                 await connection.execute("SELECT pg_notify('iacp', %s)", [f"{self._node} {workspace} {version}"])
             await asyncio.sleep(HINT_EVERY)
 
-    async def _hear(self, connection: Connection, on_news: OnNews) -> None:
+    async def _hear(self, on_news: OnNews, connection: Connection, term: int) -> None:
         await connection.execute("LISTEN iacp")
-        while True:
+        while term == self._primary.term:
             for workspace, version in await (
                 await connection.execute("SELECT name, version FROM workspaces")
             ).fetchall():
@@ -246,12 +268,12 @@ class Gossip:
                     case [node, workspace, version] if node != self._node and version.isdecimal():
                         on_news(workspace, int(version), True)
 
-    async def _always(self, use: Callable[[Connection], Awaitable[None]]) -> None:
-        options: dict[str, Any] = self._options | psycopg.conninfo.conninfo_to_dict(self._url)
+    async def _always(self, use: Callable[[Connection, int], Awaitable[None]]) -> None:
         while True:
+            term = self._primary.term
             try:
-                async with await Connection.connect(autocommit=True, **options) as connection:
-                    await use(connection)
+                async with await Connection.connect(autocommit=True, **self._primary.options) as connection:
+                    await use(connection, term)
             except psycopg.Error as error:
                 log.info("Other nodes cannot be heard: %s", type(error).__name__)
                 await asyncio.sleep(POLL_EVERY)
