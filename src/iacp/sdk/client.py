@@ -92,7 +92,10 @@ class _Linked:
 
 
 class Client(_Linked, Operations[Calling]):
-    """A hub's operations as methods, such as `client.leases.acquire(resources=["deploy:production"])`.
+    """A hub's operations as methods, such as `client.messages.post(text="Q3 was 4.2M.")`.
+
+    To have something alone, use `with client.lease("deploy:production"):`. A bare `leases.acquire` or `tasks.claim`
+    succeeds for every process of one identity, unless each gives an `owner` of its own.
 
     What is not given is found as the command line finds it, and `agent` may be a bare name. A call that gets no
     answer is sent again under the same idempotency key for `patience` seconds, and then raises `HubUnavailable`.

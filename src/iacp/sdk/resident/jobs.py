@@ -3,14 +3,18 @@
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
 
 from iacp.protocol import limits
 from iacp.protocol import operations as ops
+from iacp.protocol.answers import Acquired, Claimed, ClaimedTask
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.limits import fitted
 from iacp.protocol.records import Item, Lease, Message, Task
+from iacp.sdk.leases import new_owner
 from iacp.sdk.link import Link
 from iacp.sdk.renewal import Renewer
 from iacp.sdk.resident import prompts
@@ -18,9 +22,12 @@ from iacp.sdk.resident.prompts import NO_REPLY, Prompt
 
 log = logging.getLogger("iacp")
 
+A = TypeVar("A", Acquired, Claimed, ClaimedTask)
+
 # In a thread that never rests, the agent turns to its other mail after this many tries.
 MOST_RETHINKS = 5
 _CUT = " [cut]"
+_INBOX = "inbox:"
 
 
 class ThinkingFailed(Exception):
@@ -33,26 +40,33 @@ class ThinkingFailed(Exception):
 
 @dataclass(frozen=True)
 class Worker:
+    """Replicas have one identity and one inbox, so each takes its work as an `owner` of its own."""
+
     link: Link
     think: Callable[[Prompt], Awaitable[str | None]]
     claim_ttl: float
     person: str = ""
+    owner: str = field(default_factory=new_owner)
 
     async def answer(self, item: Item, is_last_try: bool) -> None:
-        message = item.message
-        asked_at, claim = time.monotonic(), await self._claim(item)
-        async with self._working(f"answering #{message.id}", claim, asked_at):
-            try:
-                await self._reply(item)
-            except ThinkingFailed as failure:
-                await self._report(message, failure, is_last_try)
-                raise
+        # A message's claim keeps other identities away, and only from a request that names nobody.
+        reserve = ops.leases_acquire(resources=[f"{_INBOX}{item.id}"], ttl=self.claim_ttl, owner=self.owner)
+        async with self._keeping(reserve) as reserved:
+            if reserved.status != "granted" or not await self._is_open(item):
+                raise Refusal("already_claimed", f"A replica has taken message #{item.message_id}.", "")
+            async with self._keeping(self._claim(item)) if item.offer else nullcontext():
+                await self._say_working(f"answering #{item.message_id}")
+                try:
+                    await self._reply(item)
+                except ThinkingFailed as failure:
+                    await self._report(item.message, failure, is_last_try)
+                    raise
 
     async def do(self, task: Task, is_last_try: bool) -> None:
-        asked_at = time.monotonic()
-        claimed = await self.link.call(ops.tasks_claim(id=task.id, ttl=self.claim_ttl))
-        task = claimed.task or task
-        async with self._working(f"doing task {task.id}", claimed.lease, asked_at):
+        async with self._keeping(ops.tasks_claim(id=task.id, ttl=self.claim_ttl, owner=self.owner)) as claimed:
+            task = claimed.task or task
+            finish = partial(ops.tasks_finish, id=task.id, lease=claimed.lease.id if claimed.lease else None)
+            await self._say_working(f"doing task {task.id}")
             result: str | None = None
             missed: list[Message] = []
             receipt = None
@@ -61,7 +75,7 @@ class Worker:
                     result = await self._think(prompts.to_do(await self._briefing(), task, result, missed, self.person))
                     fitting = fitted(result, limits.RESULT_BYTES, _CUT)
                     try:
-                        await self.link.call(ops.tasks_finish(id=task.id, result=fitting, receipt=receipt))
+                        await self.link.call(finish(result=fitting, receipt=receipt))
                         return
                     except Refusal as refusal:
                         if refusal.code != "unread_mail":
@@ -70,8 +84,13 @@ class Worker:
                         receipt = refusal.facts["receipt"]
             except ThinkingFailed as failure:
                 if is_last_try:
-                    await self.link.call(ops.tasks_finish(id=task.id, status="failed", result=str(failure)))
+                    await self.link.call(finish(status="failed", result=str(failure)))
                 raise
+
+    def is_a_replicas(self, lease: Lease) -> bool:
+        """Whether another process of this identity works under it."""
+        is_for_work = lease.kind == "claim" or lease.resources[0].startswith(_INBOX)
+        return is_for_work and lease.holder == self.link.endpoint.agent and lease.owner not in (None, self.owner)
 
     async def _reply(self, item: Item) -> None:
         message, draft = item.message, None
@@ -85,7 +104,8 @@ class Worker:
             if draft in ("", NO_REPLY):
                 await self.link.call(ops.inbox_ack(messages=[message.id]))
                 return
-            await self._claim(item)
+            if item.offer:
+                await self.link.call(self._claim(item))
             choice = draft if draft in message.options else None
             text = fitted(draft, limits.TEXT_BYTES, _CUT)
             # A remark is no answer, and must not close the requests further down its thread.
@@ -122,10 +142,8 @@ class Worker:
             return refusal.code == "key_reused"
         return True
 
-    async def _claim(self, item: Item) -> Lease | None:
-        if not item.offer:
-            return None
-        return (await self.link.call(ops.messages_claim(id=item.message_id, ttl=self.claim_ttl))).lease
+    def _claim(self, item: Item) -> ops.Call[Claimed]:
+        return ops.messages_claim(id=item.message_id, ttl=self.claim_ttl)
 
     async def _is_open(self, item: Item) -> bool:
         found = await self.link.call(ops.inbox_list(after=item.id - 1, limit=1))
@@ -150,15 +168,19 @@ class Worker:
             raise ThinkingFailed(error) from None
         return "" if answer is None else str(answer).replace("\0", "").strip()
 
+    async def _say_working(self, detail: str) -> None:
+        await self.link.call(ops.agents_set_state(state="working", detail=detail))
+
     @asynccontextmanager
-    async def _working(self, detail: str, claim: Lease | None, asked_at: float) -> AsyncIterator[None]:
-        renewer = Renewer(self.link.settings, claim, asked_at) if claim else None
+    async def _keeping(self, call: ops.Call[A]) -> AsyncIterator[A]:
+        """Makes the call, and renews any lease that it gives for the length of this."""
+        asked_at, answer = time.monotonic(), await self.link.call(call)
+        renewer = Renewer(self.link.settings, answer.lease, asked_at) if answer.lease else None
         try:
-            await self.link.call(ops.agents_set_state(state="working", detail=detail))
-            yield
+            yield answer
         finally:
             if renewer:
                 renewer.stop()
-                # Unless the work ended it, this lets another agent try.
+                # Unless the work ended it, this lets another try.
                 with suppress(IacpError):
                     await self.link.call(ops.leases_release(id=renewer.held.lease.id))

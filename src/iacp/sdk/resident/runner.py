@@ -17,7 +17,7 @@ from iacp.protocol import limits
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import IacpError, Refusal
 from iacp.protocol.identity import HUB, short_forms
-from iacp.protocol.records import Agent, Event, Item, Task
+from iacp.protocol.records import Agent, Event, Item, Lease, Task
 from iacp.sdk.endpoint import Settings
 from iacp.sdk.errors import HubUnavailable
 from iacp.sdk.link import AsyncLink, finish
@@ -62,17 +62,21 @@ async def serve_async(function: Function, agent: str, **options: Unpack[Resident
     """`serve`, as a coroutine that runs until it is cancelled."""
     check_names(options, ResidentOptions)
     link = AsyncLink(Settings(options.get("url"), options.get("token"), agent, patience=0))
+    worker = Worker(link, partial(_think, function), options.get("claim_ttl", 30))
     try:
         try:
             await link.call(ops.agents_list(limit=1))
         except HubUnavailable as error:
             log.warning("%s Waiting for it.", error.detail)
         link.settings = replace(link.settings, patience=PATIENCE)
-        await _Resident(Worker(link, partial(_think, function), options.get("claim_ttl", 30)), options).live()
+        await _Resident(worker, options).live()
     finally:
         link.settings = replace(link.settings, timeout=2, patience=0)
         with suppress(IacpError):
-            await link.call(ops.agents_leave())
+            # Leaving ends every lease of the identity.
+            held = await link.call(ops.leases_list(holder=link.endpoint.agent, limit=limits.LONGEST_PAGE))
+            if not any(map(worker.is_a_replicas, held.leases)):
+                await link.call(ops.agents_leave())
         await link.close()
 
 
@@ -149,7 +153,7 @@ class _Resident:
     async def _listen(self, me: Agent, after: int) -> None:
         async with aclosing(self._link.events(after)) as events:
             async for event in events:
-                if _is_news(event, me):
+                if _is_news(event, me, self._worker):
                     self._news.set()
 
     async def _sleep(self) -> None:
@@ -205,7 +209,11 @@ def _is_for(task: Task, me: Agent) -> bool:
     return me.answers and task.channel in me.channels
 
 
-def _is_news(event: Event, me: Agent) -> bool:
+def _is_news(event: Event, me: Agent, worker: Worker) -> bool:
+    if event.type in ("lease.released", "lease.expired", "lease.revoked"):
+        return worker.is_a_replicas(Lease.model_validate(event.data))
+    if event.type == "agent.left":  # A replica has stopped, and the next call brings the identity back.
+        return bool(event.data["id"] == me.id)
     if event.type in ("inbox.delivered", "inbox.unmuted"):
         return bool(event.data["owner"] == me.id)
     return event.type in ("task.created", "task.ready") and event.data["status"] == "ready"
