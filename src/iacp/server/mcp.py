@@ -3,13 +3,14 @@
 import asyncio
 
 from fastmcp.server.http import StarletteWithLifespan
+from starlette.middleware import Middleware
 
 from iacp import __version__
 from iacp.handoff import App, Failure
-from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
 from iacp.protocol.mcp import INSTRUCTIONS, SERVER_NAME
 from iacp.server.tools import TOOLS
+from iacp.server.tools.delivery import Deliveries
 
 
 def as_failure(refusal: Refusal) -> Failure:
@@ -18,7 +19,7 @@ def as_failure(refusal: Refusal) -> Failure:
 
 def create_app() -> StarletteWithLifespan:
     # The hub checks Host and Origin itself.
-    return _app().http_app(host_origin_protection=False, max_request_body_size=limits.BODY_BYTES)
+    return _app().http_app(host_origin_protection=False, middleware=[Middleware(Deliveries)])
 
 
 def _app() -> App:

@@ -17,18 +17,17 @@ from typing import Any, NoReturn
 
 from iacp import __version__
 from iacp.coding import clients, hook
+from iacp.coding.relay.calls import PATIENCE, Call
 from iacp.coding.relay.monitor import Monitor
 from iacp.coding.session import Session, is_off
 from iacp.local import quickjson
 from iacp.local.home import LocalError
 from iacp.local.repositories import enabled_around
-from iacp.protocol import limits
-from iacp.protocol.mcp import HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
+from iacp.protocol.mcp import CANCELLED, HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
 
 Json = dict[str, Any]
 
 PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-PATIENCE = 20
 # What `python -m iacp.server.mcp` prints.
 _TOOLS = Path(__file__).with_name("tools.json")
 _PROMPT = {"name": "iacp-status", "description": "Ask who is doing what."}
@@ -38,8 +37,9 @@ class Relay:
     def __init__(self) -> None:
         self.monitor = Monitor("")
         self._joined: Session | None = None
+        # Held until the hub knows what was written, so that the client's next call does not show the same mail again.
         self._writing = threading.Lock()
-        self._calls: list[threading.Thread] = []
+        self._calls: dict[Call, threading.Thread] = {}
 
     def serve(self) -> None:
         for line in sys.stdin.buffer:
@@ -47,29 +47,35 @@ class Relay:
                 message = quickjson.loads(line.decode())
             except ValueError:
                 if line.strip():
-                    self._send(None, _error(-32700, "That is not a JSON-RPC message."))
+                    self._send(Call({}), _error(-32700, "That is not a JSON-RPC message."))
                 continue
-            if "id" not in message or "method" not in message:
-                continue
-            if str(message["method"]).startswith("tools/"):
-                # A tool may wait for minutes, and must not hold up the next call.
-                call = threading.Thread(target=self._answer, args=[message])
-                call.start()
-                self._calls = [call, *filter(threading.Thread.is_alive, self._calls)]
-            else:
-                self._answer(message)
+            with self._writing:
+                self._calls = {call: thread for call, thread in self._calls.items() if thread.is_alive()}
+            match message:
+                case {"method": method, "params": {"requestId": id}} if method == CANCELLED:
+                    for call in (each for each in self._calls if each.id == id):
+                        call.cancel()
+                case {"method": str(method), "id": _} if method.startswith("tools/"):
+                    # A tool may wait for minutes, and must not hold up the next call.
+                    call = Call(message)
+                    self._calls[call] = threading.Thread(target=self._answer, args=[call])
+                    self._calls[call].start()
+                case {"method": _, "id": _}:
+                    self._answer(Call(message))
 
     def finish_calls(self) -> None:
+        """The client has hung up. What does not wait is still answered, in case it reads on."""
         deadline = time.monotonic() + PATIENCE / 4
-        for call in self._calls:
-            call.join(max(0, deadline - time.monotonic()))
+        for call in (each for each in self._calls if each.waits):
+            call.cancel()
+        for thread in self._calls.values():
+            thread.join(max(0, deadline - time.monotonic()))
 
-    def _answer(self, request: Json) -> None:
-        parameters = request.get("params") or {}
+    def _answer(self, call: Call) -> None:
         try:
-            match request["method"]:
+            match call.method:
                 case "initialize":
-                    reply = {"result": self._greet(parameters)}
+                    reply = {"result": self._greet(call.parameters)}
                 case "ping":
                     reply = {"result": {}}
                 case "prompts/list":
@@ -79,16 +85,16 @@ class Relay:
                     reply = {"result": {"messages": [{"role": "user", "content": ask}]}}
                 case "tools/list":
                     reply = {"result": self._list_tools()}
-                case "tools/call" if parameters.get("name") == HOOK_TOOL:
-                    self._run_hook(request["id"], parameters)
+                case "tools/call" if call.parameters.get("name") == HOOK_TOOL:
+                    self._run_hook(call)
                     return
                 case "tools/call":
-                    reply = self._call_tool(parameters)
+                    reply = self._call_tool(call)
                 case _:
                     reply = _error(-32601, "Method not found.")
         except Exception as error:  # The client would wait for ever on a request that is never answered.
             reply = _error(-32603, f"The IACP relay failed: {error}")
-        self._send(request["id"], reply)
+        self._send(call, reply)
 
     def _greet(self, parameters: Json) -> Json:
         self.monitor = Monitor(parameters.get("clientInfo", {}).get("name", ""))
@@ -107,32 +113,32 @@ class Relay:
             return {"tools": []}
         return quickjson.loads(_TOOLS.read_text(encoding="utf-8"))
 
-    def _call_tool(self, parameters: Json) -> Json:
-        is_subagents = self.monitor.process.hear_call(parameters.get("_meta") or {})
+    def _call_tool(self, call: Call) -> Json:
+        is_subagents = self.monitor.process.hear_call(call.parameters.get("_meta") or {})
         try:
             if (session := self.monitor.session()) is None:
                 raise LocalError("IACP is not enabled in this repository.")
             self._join(session)
-            call = {"name": parameters.get("name"), "arguments": parameters.get("arguments") or {}}
-            return _forward(session, "/mcp?subagent" if is_subagents or session.is_delegating else "/mcp", call)
+            return call.forward(session, is_subagents or session.is_delegating)
         except LocalError as error:
             return {"result": _unavailable(str(error))}
 
-    def _run_hook(self, id: object, parameters: Json) -> None:
+    def _run_hook(self, call: Call) -> None:
         """The arguments are a payload's fields, flattened. The result's text is what a command would print."""
         is_answered = False
 
         def emit(output: Json) -> None:
             nonlocal is_answered
             is_answered = True
-            self._send(id, {"result": {"content": [{"type": "text", "text": quickjson.dumps(output)}]}})
+            if not self._send(call, _as_text(output)):
+                raise BrokenPipeError
 
         # An error here would show as a failed hook at every tool call.
         with suppress(Exception):
-            payload = self.monitor.process.hear_hook(parameters["arguments"], parameters.get("_meta") or {})
+            payload = self.monitor.process.hear_hook(call.arguments, call.parameters.get("_meta") or {})
             hook.handle(clients.client(payload["client"]), payload, emit)
         if not is_answered:
-            emit({})
+            self._send(call, _as_text({}))
 
     def _join(self, session: Session) -> None:
         """Where no hook runs, nothing else tells the hub in which checkout the agent works."""
@@ -140,9 +146,16 @@ class Relay:
             session.hub.post("/v1/agents.join", {"checkout": session.repository.as_json()}, time.monotonic() + PATIENCE)
             self._joined = session
 
-    def _send(self, id: object, reply: Json) -> None:
+    def _send(self, call: Call, reply: Json) -> bool:
+        """Whether it was written."""
         with self._writing:
-            print(quickjson.dumps({**reply, "jsonrpc": "2.0", "id": id}), flush=True)
+            is_written = False
+            with suppress(OSError):
+                if not call.is_cancelled:
+                    print(quickjson.dumps({**reply, "jsonrpc": "2.0", "id": call.id}), flush=True)
+                    is_written = True
+            call.settle(is_written)
+        return is_written
 
 
 def main() -> NoReturn:
@@ -173,14 +186,8 @@ def _is_on_here() -> bool:
     return not is_off() and enabled_around(os.getcwd()) is not None
 
 
-def _forward(session: Session, path: str, call: Json) -> Json:
-    waits = call["name"] == "ask" or call["arguments"].get("wait")
-    patience = PATIENCE + (limits.LONGEST_WAIT if waits else 0)
-    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
-    answer = session.hub.post(path, request, time.monotonic() + patience)
-    if "result" in answer or "error" in answer:
-        return answer
-    raise LocalError("What answers at the hub's address is not a working hub.")
+def _as_text(output: Json) -> Json:
+    return {"result": {"content": [{"type": "text", "text": quickjson.dumps(output)}]}}
 
 
 def _unavailable(why: str) -> Json:

@@ -15,6 +15,7 @@ from iacp.protocol.limits import fitted
 from iacp.protocol.records import Message, Record
 from iacp.protocol.voices import voice_of
 from iacp.rules.world import Caller
+from iacp.server.tools.delivery import Delivery
 
 A = TypeVar("A", bound=Record)
 RESULT_BYTES = 24_000
@@ -27,22 +28,31 @@ def caller() -> Caller:
     return found
 
 
+def delivery() -> Delivery | None:
+    """The people's app has none. Its calls are seen through, and a retry finds their outcome."""
+    return getattr(get_http_request().state, "delivery", None)
+
+
 async def call(what: ops.Call[A], key: str | None = None, is_confirmed: bool = False) -> A:
     """A model wrote it, whoever's token it has, unless the person saw this text and it `is_confirmed` by a button."""
     hub: Hub = get_http_request().state.hub
     if get_access_token():  # An agent's request was counted when it was authenticated.
         hub.access.count_call(caller().token)
-    return await hub.call(replace(caller(), is_a_model=not is_confirmed), what, key)
+    answering = hub.call(replace(caller(), is_a_model=not is_confirmed), what, key)
+    return await (result.while_wanted(answering) if what.waits and (result := delivery()) else answering)
 
 
 async def confirm(receipt: str | None, even_for_a_subagent: bool = False) -> None:
-    """A tool's result goes straight to the model, so returning it is showing it.
+    """A tool's result goes straight to the model, so writing it is showing it.
 
     A subagent has its parent's identity but not its context, so what it reads is not the parent's having read.
     """
     is_subagent = "subagent" in get_http_request().query_params
     if receipt and caller().token.role in ops.receipts_confirm.roles and (even_for_a_subagent or not is_subagent):
-        await call(ops.receipts_confirm(receipt=receipt))
+        if result := delivery():
+            result.if_written.append(ops.receipts_confirm(receipt=receipt))
+        else:
+            await call(ops.receipts_confirm(receipt=receipt))
 
 
 @asynccontextmanager
