@@ -27,14 +27,19 @@ T = TypeVar("T")
 
 HEALTH_PATIENCE = 4
 EVENTS_AT_ONCE = 100
+# A watcher that stops reading leaves a few runs in memory, so a run also ends at about this many bytes.
+RUN_BYTES = 64 * 1024
 STREAM_PULSE = 15.0
 
 
 class Hub:
-    def __init__(self, store: Store, config: ConfigFile) -> None:
+    """`check_room_to_wait` refuses when the server cannot afford to keep another connection open."""
+
+    def __init__(self, store: Store, config: ConfigFile, check_room_to_wait: Callable[[], None]) -> None:
         self.config = config
         self.database = store.address
         self._store = store
+        self._check_room_to_wait = check_room_to_wait
         self._workspaces = Workspaces(store, config)
         self.access = Access(self._workspaces, config)
         self._probe: asyncio.Future[None] | None = None
@@ -69,6 +74,7 @@ class Hub:
 
     async def _answer(self, workspace: Workspace, job: jobs.Job, caller: Caller, call: Call[A]) -> A:
         if call.waits:
+            self._check_room_to_wait()
             return cast(A, await long_polls.until_answered(workspace, job, caller, call))
         answer = await workspace.submit(job)
         return cast(A, await self._read(workspace, answer.read) if isinstance(answer, Later) else answer)
@@ -77,17 +83,20 @@ class Hub:
         """Runs of events as number and JSON. The first comes at once; an empty one is a sign of life."""
         if caller.token.role == "invite":
             raise Refusal("forbidden", "An invitation cannot read events.", "Redeem it with `iacp login`.")
+        self._check_room_to_wait()
         workspace = self._workspaces.open(caller.token.workspace)
         loop = asyncio.get_running_loop()
         await self._workspaces.catch_up(caller.token.workspace)
         after = workspace.seq if after is None else after
-        pulse_at = loop.time()
+        pulse_at, at_once = loop.time(), EVENTS_AT_ONCE
         with workspace.watchers.watch(EVENTS, ("token", caller.token.digest)) as changed:
             while not workspace.is_closing and caller.token.digest in workspace.state.tokens:
                 if is_pulse := loop.time() >= pulse_at:
                     await workspace.submit(jobs.for_presence(caller))
                     pulse_at = loop.time() + STREAM_PULSE
-                events = await self._events(workspace, after)
+                events = await self._events(workspace, after, at_once)
+                # PostgreSQL sends all that was asked for, however soon the run ends.
+                at_once = min(2 * len(events), EVENTS_AT_ONCE) or EVENTS_AT_ONCE
                 if events or is_pulse:
                     yield events
                 if events:
@@ -133,12 +142,12 @@ class Hub:
                 raise not_found(f"workspace {name}", "Creating a token in it creates it.")
         return self._workspaces.open(name)
 
-    async def _events(self, workspace: Workspace, after: int) -> list[tuple[int, str]]:
+    async def _events(self, workspace: Workspace, after: int, at_once: int) -> list[tuple[int, str]]:
         newest = workspace.seq
         if after == newest:
             return []
-        limit = max(0, min(EVENTS_AT_ONCE, newest - after))
-        rows = await self._read(workspace, lambda stored: stored.events(after, limit))
+        limit = max(0, min(at_once, newest - after))
+        rows = await self._read(workspace, lambda stored: stored.events(after, limit, RUN_BYTES))
         if not rows or rows[0][0] != after + 1:
             raise Refusal(
                 "cursor_expired",

@@ -2,7 +2,7 @@
 
 import getpass
 import os
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -24,13 +24,13 @@ A = TypeVar("A", bound=Record)
 
 
 @asynccontextmanager
-async def open_hub(database: str | None) -> AsyncIterator[Hub]:
+async def open_hub(database: str | None, check_room_to_wait: Callable[[], None] = lambda: None) -> AsyncIterator[Hub]:
     lock, address = _lock_the_folder(), _address(database)
     config = ConfigFile(Path(home.path("iacp.toml")))
     if problem := config.current().policy.problem:
         raise LocalError(problem)
     try:
-        hub = Hub(open_store(address), config)
+        hub = Hub(open_store(address), config, check_room_to_wait)
     except (StoreError, ValueError) as error:
         cause = str(error) if isinstance(error, StoreError) else "a record in it is damaged"
         raise LocalError(f"Cannot open {without_secrets(address)}: {cause}.") from None

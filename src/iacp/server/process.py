@@ -11,13 +11,22 @@ from iacp.hub.hub import Hub
 from iacp.local import tracing
 from iacp.local.home import LocalError
 from iacp.server.app import create_app
+from iacp.server.connections import KEEP_ALIVE, Connections, raise_descriptor_limit
 from iacp.server.data_folder import open_hub, publish
+
+_TICKS_A_SECOND = 10
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, hub: Hub) -> None:
+    def __init__(self, config: uvicorn.Config, hub: Hub, connections: Connections) -> None:
         super().__init__(config)
         self._hub = hub
+        self._connections = connections
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _TICKS_A_SECOND == 0:
+            self._connections.cut_the_stalled(self._hub.config.recent().limits.slow_watcher)
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._hub.dismiss_watchers()
@@ -37,9 +46,10 @@ def serve(
 ) -> None:
     """Listen on the first of `ports` that is free, until a signal says to stop."""
     tracing.start("iacp-hub")
+    connections = Connections(raise_descriptor_limit())
 
     async def run() -> None:
-        async with open_hub(database) as hub:
+        async with open_hub(database, connections.check_room_to_wait) as hub:
             listener = _listen(host, ports)
             address, port = listener.getsockname()[:2]
             address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
@@ -50,15 +60,16 @@ def serve(
             on_listening(url)
             config = uvicorn.Config(
                 create_app(hub, [host, socket.gethostname(), *host_names], public_url or url),
+                http=connections.protocol,
                 log_config=None,
                 access_log=False,
                 server_header=False,
                 proxy_headers=False,
                 ws="none",
-                timeout_keep_alive=75,
+                timeout_keep_alive=KEEP_ALIVE,
                 timeout_graceful_shutdown=3,
             )
-            await _Server(config, hub).serve([listener])
+            await _Server(config, hub, connections).serve([listener])
 
     uvloop.run(run())
 

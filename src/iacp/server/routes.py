@@ -1,12 +1,11 @@
 """The rest of the HTTP API: the event stream, metrics and health."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
+from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
-from starlette.types import Send
 
 from iacp import __version__
 from iacp.hub.hub import Hub
@@ -36,24 +35,10 @@ async def events(request: Request) -> Response:
                 async for run in runs:
                     yield _frames(run)
 
+    # A watcher that takes nothing for a while is cut off. It can resume from its last number.
+    request.state.on_unread = partial(_hub(request).note_slow_watcher, caller)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    response = _Stream(stream(), media_type="text/event-stream", headers=headers)
-    response.hub, response.caller = _hub(request), caller
-    return response
-
-
-class _Stream(StreamingResponse):
-    """A watcher that takes nothing for a while is dropped. It can resume from its last number."""
-
-    hub: Hub
-    caller: Caller
-
-    async def stream_response(self, send: Send) -> None:
-        patience = self.hub.config.recent().limits.slow_watcher
-        try:
-            await super().stream_response(lambda message: asyncio.wait_for(send(message), patience))
-        except TimeoutError:
-            self.hub.note_slow_watcher(self.caller)
+    return StreamingResponse(stream(), media_type="text/event-stream", headers=headers)
 
 
 async def metrics(request: Request) -> Response:

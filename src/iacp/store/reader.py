@@ -2,7 +2,9 @@
 
 import hashlib
 from collections.abc import Collection, Iterable
+from contextlib import closing
 from datetime import datetime
+from math import inf
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Span
@@ -41,15 +43,22 @@ class Reader:
             key=indexable(key),
         )
 
-    def events(self, after: int, limit: int) -> list[tuple[int, str, str, str, str]]:
-        """The number, type, time, actor and JSON data of each."""
-        return self._ask(
+    def events(self, after: int, limit: int, size: float = inf) -> list[tuple[int, str, str, str, str]]:
+        """The number, type, time, actor and JSON data of each, until their data is longer than `size`."""
+        events = []
+        rows = self._ask(
             "SELECT seq, type, at, actor, coalesce(data, body) FROM events"
             " LEFT JOIN messages ON messages.workspace = events.workspace AND messages.id = message_id"
             " WHERE events.workspace = :workspace AND seq > :after ORDER BY seq LIMIT :limit",
             after=after,
             limit=limit,
-        ).fetchall()
+        )
+        with closing(rows):
+            for row in rows:
+                events.append(row)
+                if (size := size - len(row[-1])) < 0:
+                    break
+        return events
 
     def latest_events(self, types: Collection[str], since: datetime, limit: int) -> list[tuple[str, str, str, str]]:
         """The type, time, actor and JSON data of each, newest first. They must not be about messages."""
