@@ -97,9 +97,13 @@ def test_the_run_goes_on_when_the_hub_dies_and_when_it_is_down(hub, run):
 
 
 def test_a_lost_lease_ends_the_run(workspace, run, caplog):
+    steps = []
+
     def work() -> str:
+        steps.append("work")
         workspace.admin.leases.revoke(id=workspace.admin.leases.list().leases[0].id)
         return str(eventually(lambda: "is lost" in caplog.text))
 
     with pytest.raises(LeaseLost):
-        run(workspace, [("work", {}), "Done."], work, leases=["report:weekly"])
+        run(workspace, [("work", {}), ("work", {}), "Done."], work, leases=["report:weekly"])
+    assert steps == ["work"]

@@ -107,7 +107,9 @@ class Link(ABC):
         part = replace(call, command=call.command.model_copy(update={"wait": wait / parts})) if wait else call
         with tracing.calling(call.operation.name, headers):
             for _ in range(parts):
-                if not is_pending(answer := await self._retried(part, headers)):
+                due = time.monotonic() + 0.99 * wait / parts
+                # Only a hub that is closing says "nothing yet" before it is due.
+                if not is_pending(answer := await self._retried(part, headers)) or time.monotonic() < due:
                     break
         return answer
 

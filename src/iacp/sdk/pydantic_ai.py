@@ -60,6 +60,9 @@ class Coordinated(AbstractCapability[Any]):
     async def after_node_run(
         self, ctx: RunContext[Any], *, node: "AgentNode[Any]", result: "NodeResult[Any]"
     ) -> "NodeResult[Any]":
+        if self._turn and self._turn.held:
+            # `wrap_run` has a task of its own, so cutting it short does not stop the run.
+            self._turn.held.check()
         is_finishing = isinstance(result, End) and not isinstance(result.data.output, DeferredToolRequests)
         if self._turn and is_finishing and (mail := await self._turn.gate()):
             # A run does not end while something is queued.

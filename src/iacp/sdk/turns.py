@@ -18,6 +18,7 @@ from iacp.sdk.errors import HubUnavailable
 from iacp.sdk.leases import leased
 from iacp.sdk.link import AsyncLink, BlockingLink, Link, finish
 from iacp.sdk.options import check_names, listed
+from iacp.sdk.renewal import HeldLease
 
 log = logging.getLogger("iacp")
 
@@ -56,6 +57,7 @@ class Turn:
         self.link = link
         self.briefing = ""
         self.is_connected = True
+        self.held: HeldLease | None = None
         self._process = os.getpid()
         self._has_tools = has_tools
         self._receipt: str | None = None
@@ -114,7 +116,8 @@ async def take_turn(
         if leases := listed(options.get("leases", [])):
             patient = link_type(Settings(options.get("url"), options.get("token"), agent))
             stack.push_async_callback(patient.close)
-            await stack.enter_async_context(leased(patient, leases, reason=detail, wait=options.get("wait")))
+            block = leased(patient, leases, reason=detail, wait=options.get("wait"))
+            turn.held = await stack.enter_async_context(block)
         # After the wait for its leases, during which much may have been said.
         is_whole = not options.get("remembers", False)
         turn.briefing = turn.hand_over(await turn.tell(ops.briefing_get(whole=is_whole, tools=has_tools)))
