@@ -9,13 +9,15 @@ import httpx2
 import typer
 
 from iacp import __version__
+from iacp.checkout.git import GitError
+from iacp.checkout.worktrees import worktrees
 from iacp.cli.output import AsJson, print_json, say, since
 from iacp.coding import clients, contract
 from iacp.coding.session import is_off
-from iacp.coding.setup import launcher
+from iacp.coding.setup import git_hook, launcher
 from iacp.local import endpoints, sessions
 from iacp.local.home import LocalError
-from iacp.local.repositories import Enabled, enabled_around
+from iacp.local.repositories import Enabled, enabled_around, recorded
 from iacp.sdk import Client, IacpError
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
@@ -32,7 +34,7 @@ class Finding(NamedTuple):
 def doctor(as_json: AsJson = False) -> None:
     """Check the hub, the tokens and each coding client. Exits 1 if anything needs fixing."""
     enabled = enabled_around(os.getcwd())
-    findings = [_repository(enabled), *_hub(enabled.hub if enabled else None)]
+    findings = [*_repository(enabled), *_hub(enabled.hub if enabled else None)]
     findings += [finding for name in clients.installed() for finding in _client(name)]
     if as_json:
         print_json({"findings": [finding._asdict() for finding in findings]})
@@ -42,12 +44,24 @@ def doctor(as_json: AsJson = False) -> None:
     raise typer.Exit(any(finding.status == "fail" for finding in findings))
 
 
-def _repository(enabled: Enabled | None) -> Finding:
+def _repository(enabled: Enabled | None) -> Iterator[Finding]:
     if is_off():
-        return Finding("fail", "repository", "IACP_OFF is set, so the hooks do nothing.", "Unset IACP_OFF.")
-    if enabled is None:
-        return Finding("fail", "repository", "IACP is not on here.", _SET_UP)
-    return Finding("ok", "repository", enabled.name)
+        yield Finding("fail", "repository", "IACP_OFF is set, so the hooks do nothing.", "Unset IACP_OFF.")
+    elif enabled is None:
+        yield Finding("fail", "repository", "IACP is not on here.", _SET_UP)
+    else:
+        yield Finding("ok", "repository", enabled.name)
+        try:
+            yield from _commits(enabled.checkout.git_folder, enabled.checkout.root)
+        except GitError as error:
+            yield Finding("fail", "repository", str(error), "Put a git that can read this repository on your PATH.")
+
+
+def _commits(git_folder: str, root: str) -> Iterator[Finding]:
+    """In every worktree, since agents work in some where no person runs this."""
+    if recorded()[git_folder].get("checks_commits") or git_hook.installed(git_folder):
+        for runs, detail, fix in dict.fromkeys(map(git_hook.standing, dict.fromkeys([root, *worktrees(git_folder)]))):
+            yield Finding("fail" if not runs else "note" if fix else "ok", "commits", detail, fix)
 
 
 def _hub(team_hub: str | None) -> Iterator[Finding]:

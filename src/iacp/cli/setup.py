@@ -45,7 +45,7 @@ def setup(
     else:
         problems = _install(checkout, _chosen_hub(checkout, hub), yes)
         if checks_commits:
-            say(f"Commits are checked against others' leases by {git_hook.install(checkout)}.")
+            problems += _check_commits(checkout)
         if waking := {name: value for name, value in (("wake", wake), ("wakes_per_hour", wakes_per_hour)) if value}:
             home.write(home.MACHINE_FILE, home.read(home.MACHINE_FILE) | waking)
     for problem in problems:
@@ -85,9 +85,20 @@ def _install(checkout: Checkout, hub: str | None, yes: bool) -> list[str]:
     return [*problems, *unsaved.values()]
 
 
+def _check_commits(checkout: Checkout) -> list[str]:
+    repositories.expect_commit_check(checkout)
+    git_hook.install(checkout)
+    runs, detail, fix = git_hook.standing(checkout.root)
+    if not runs:
+        return [f"{detail} {fix}"]
+    say(f"{detail} {fix}".strip())
+    return []
+
+
 def _remove(checkout: Checkout | None) -> list[str]:
-    if checkout:
-        git_hook.remove(checkout)
+    enabled = set(repositories.recorded())
+    leaving = {checkout.git_folder} if checkout else enabled
+    git_hook.remove(leaving, staying=enabled - leaving)
     if others := repositories.disable(checkout):
         say(f"IACP is off here. Its hooks stay installed for {', '.join(others)}.")
         return []

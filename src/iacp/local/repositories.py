@@ -5,6 +5,10 @@ import os
 from iacp.checkout.discovery import Checkout, around
 from iacp.local import home
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 
 class Enabled:
     """A checkout of a repository that IACP is on in. `hub` is None for the local one."""
@@ -41,9 +45,23 @@ def enable(checkout: Checkout, hub: str | None) -> str:
     name = name_of(checkout)
     home.host()
     machine = home.read(home.MACHINE_FILE)
-    machine.setdefault("repositories", {})[checkout.git_folder] = {"name": name, **({"hub": hub} if hub else {})}
+    record = machine.setdefault("repositories", {}).get(checkout.git_folder, {}) | {"name": name, "hub": hub}
+    machine["repositories"][checkout.git_folder] = {key: value for key, value in record.items() if value}
     home.write(home.MACHINE_FILE, machine)
     return name
+
+
+def recorded() -> "dict[str, dict[str, Any]]":
+    """What set-up noted of each enabled clone, by its git folder."""
+    return dict(home.read(home.MACHINE_FILE).get("repositories", {}))
+
+
+def expect_commit_check(checkout: Checkout) -> None:
+    """So that `iacp doctor` can tell a check that is gone from one that was never wanted."""
+    machine = home.read(home.MACHINE_FILE)
+    if record := machine.get("repositories", {}).get(checkout.git_folder):
+        record["checks_commits"] = True
+        home.write(home.MACHINE_FILE, machine)
 
 
 def disable(checkout: Checkout | None) -> list[str]:
