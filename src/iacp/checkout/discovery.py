@@ -2,14 +2,26 @@
 
 import os
 
+_IN_REFTABLE = "ref: refs/heads/.invalid"
+
 
 class Checkout:
     """`git_folder` is shared by all the worktrees of one clone."""
 
-    def __init__(self, root: str, git_folder: str, branch: str | None) -> None:
+    def __init__(self, root: str, git_folder: str, own_folder: str, head: str) -> None:
         self.root = root
         self.git_folder = git_folder
-        self.branch = branch
+        self._own_folder = own_folder
+        self._head = head
+
+    @property
+    def branch(self) -> str | None:
+        head = self._head
+        if head == _IN_REFTABLE:
+            from iacp.checkout import reftable
+
+            head = reftable.head_of(self._own_folder)
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
 
 
 def around(path: str) -> Checkout | None:
@@ -20,8 +32,7 @@ def around(path: str) -> Checkout | None:
             git = os.path.join(root, link.removeprefix("gitdir: "))
         if head := _first_line(os.path.join(git, "HEAD")):
             shared = os.path.realpath(os.path.join(git, _first_line(os.path.join(git, "commondir"))))
-            branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
-            return Checkout(root, shared, branch)
+            return Checkout(root, shared, git, head)
         if root == "/":
             return None
         root = os.path.dirname(root)
