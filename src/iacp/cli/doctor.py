@@ -17,7 +17,7 @@ from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
 from iacp.local import endpoints, sessions
 from iacp.local.home import LocalError
-from iacp.local.repositories import Enabled, enabled_around, recorded
+from iacp.local.repositories import Enabled, doubt_about_name, enabled_around, recorded
 from iacp.sdk import Client, IacpError
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
@@ -52,6 +52,8 @@ def _repository(enabled: Enabled | None) -> Iterator[Finding]:
     else:
         yield Finding("ok", "repository", enabled.name)
         try:
+            if doubt := doubt_about_name(enabled.checkout):
+                yield Finding("note", "repository", *doubt)
             yield from _commits(enabled.checkout.git_folder, enabled.checkout.root)
         except GitError as error:
             yield Finding("fail", "repository", str(error), "Put a git that can read this repository on your PATH.")

@@ -5,6 +5,7 @@ import os
 from typing import Annotated
 
 import typer
+from pydantic import ValidationError
 
 from iacp.checkout.discovery import Checkout, around
 from iacp.checkout.git import is_tracked
@@ -15,10 +16,18 @@ from iacp.coding.setup import git_hook, launcher
 from iacp.coding.setup.files import SettingsFile, is_read_only
 from iacp.local import home, repositories
 from iacp.local.home import LocalError
+from iacp.protocol import records
 from iacp.protocol.mcp import SERVER_NAME
 from iacp.protocol.records import Wake
 
 Plans = list[tuple[Settings, list[SettingsFile]]]
+
+
+def _as_name(text: str | None) -> str | None:
+    try:
+        return None if text is None else records.Checkout(repo=text, root="/").repo
+    except ValidationError as error:
+        raise typer.BadParameter(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
 
 
 def setup(
@@ -32,6 +41,9 @@ def setup(
     wake: Annotated[Wake | None, typer.Option(help="Whose requests may start a turn here. At first: owner.")] = None,
     wakes_per_hour: Annotated[int | None, typer.Option(min=1, max=600, help="For each agent. At first: 12.")] = None,
     hub: Annotated[str | None, typer.Option(metavar="URL|local", help="The hub for this repository.")] = None,
+    name: Annotated[
+        str | None, typer.Option(callback=_as_name, help="Its name in every clone, such as github.com/acme/shop.")
+    ] = None,
 ) -> None:
     """Turn IACP on in this repository and its worktrees.
 
@@ -43,7 +55,7 @@ def setup(
     elif checkout is None:
         raise LocalError("This is not a git repository. Run `iacp setup` in the one where your agents work.")
     else:
-        problems = _install(checkout, _chosen_hub(checkout, hub), yes)
+        problems = _install(checkout, _chosen_hub(checkout, hub), name, yes)
         if checks_commits:
             problems += _check_commits(checkout)
         if waking := {name: value for name, value in (("wake", wake), ("wakes_per_hour", wakes_per_hour)) if value}:
@@ -61,7 +73,7 @@ def mcp() -> None:
     """Serve the agents' tools over standard input and output. Coding clients run this."""
 
 
-def _install(checkout: Checkout, hub: str | None, yes: bool) -> list[str]:
+def _install(checkout: Checkout, hub: str | None, chosen_name: str | None, yes: bool) -> list[str]:
     """Returns what was wrong with the clients that could not be set up."""
     plans, problems = _plan([*map(clients.settings, clients.installed())], install=True, approve_tools=False)
     approving, _ = _plan([client for client, _ in plans], install=True, approve_tools=True)
@@ -72,8 +84,10 @@ def _install(checkout: Checkout, hub: str | None, yes: bool) -> list[str]:
         plans, is_approved = approving, True
     launcher.install([clients.load(name, "client") for name in clients.NAMES])
     unsaved = _save(plans, checkout, "iacp setup")
-    name = repositories.enable(checkout, hub)
+    name = repositories.enable(checkout, hub, chosen_name)
     say(f"IACP is on in {name} and its worktrees, using {hub or 'the local hub, which starts when needed'}.")
+    if doubt := repositories.doubt_about_name(checkout):
+        say(" ".join(doubt))
     if not is_approved:
         say("You will be asked before each use of an IACP tool; `iacp setup --yes` pre-approves them.")
     say("\nStill to do:")

@@ -40,15 +40,22 @@ def hub_for(folder: str) -> str | None:
     return enabled.hub if (enabled := enabled_around(folder)) else home.read(home.MACHINE_FILE).get("hub")
 
 
-def enable(checkout: Checkout, hub: str | None) -> str:
+def enable(checkout: Checkout, hub: str | None, chosen_name: str | None = None) -> str:
     """With all its worktrees, on a team's hub or the local one. Returns the repository's name."""
-    name = name_of(checkout)
+    from iacp.local.naming import Naming
+
+    naming = Naming(checkout.git_folder)
     home.host()
     machine = home.read(home.MACHINE_FILE)
-    record = machine.setdefault("repositories", {}).get(checkout.git_folder, {}) | {"name": name, "hub": hub}
+    record = machine.setdefault("repositories", {}).get(checkout.git_folder, {}) | {"hub": hub}
+    if chosen_name:
+        record |= {"name": chosen_name, "is_named": True}
+    # While its remote stays the same it keeps the name under which it has a channel, notes and teammates.
+    elif not record.get("is_named") and record.get("name") != naming.literal:
+        record["name"] = naming.best
     machine["repositories"][checkout.git_folder] = {key: value for key, value in record.items() if value}
     home.write(home.MACHINE_FILE, machine)
-    return name
+    return str(record["name"])
 
 
 def recorded() -> "dict[str, dict[str, Any]]":
@@ -76,13 +83,14 @@ def disable(checkout: Checkout | None) -> list[str]:
 
 def name_of(checkout: Checkout) -> str:
     """The name under which every clone and worktree is known: its remote's, or else its folder's."""
-    import hashlib
+    from iacp.local.naming import Naming
 
-    from iacp.checkout.git import origin_of
-    from iacp.protocol.repositories import repository_name
+    return Naming(checkout.git_folder).best
 
-    origin = origin_of(checkout.git_folder)
-    if os.path.isabs(origin):
-        title = os.path.basename(origin.removesuffix("/.git").removesuffix(".git"))
-        origin = f"local/{home.host()}/{title}-{hashlib.sha256(os.fsencode(origin)).hexdigest()[:6]}"
-    return repository_name(origin)
+
+def doubt_about_name(checkout: Checkout) -> tuple[str, str] | None:
+    """Why an enabled clone may not meet its teammates', and what to do. None once a person has named it."""
+    from iacp.local.naming import Naming
+
+    record = recorded()[checkout.git_folder]
+    return None if record.get("is_named") else Naming(checkout.git_folder).doubt(record["name"])
