@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 from tests.support.clients import ClaudeCode, Codex, Gemini, sessions_of
+from tests.support.network import Front, behind_a_proxy
 
 pytestmark = pytest.mark.slow
 
@@ -65,6 +66,17 @@ def test_a_session_starts_the_hub_and_its_commands_act_as_it(machine, client):
     session.shell(f"'{machine.command}' post 'from the shell'")
     assert machine.json("tail", cwd=shop)["sender"] == session.identity
     session.stop()
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_hooks_and_tools_reach_a_hub_behind_a_proxy_with_its_own_certificate(hub, machine, client):
+    _, (session,) = sessions_of(machine, client)
+    with behind_a_proxy(Front(machine, hub)) as env:
+        machine.env |= env | {"NO_PROXY": "127.0.0.1"}
+        session.start()
+        session.use("note", key="way", value="by proxy")
+        session.stop()
+    assert [note.author for note in hub.admin.notes.list().notes] == [session.identity]
 
 
 def test_three_vendors_in_one_repository(hub, machine):

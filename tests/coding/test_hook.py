@@ -143,12 +143,15 @@ def broken_hub(behaviour):
         b"\xff\x00 nonsense",
         b"HTTP/1.1 502 Bad Gateway\r\n\r\n<html>",
         b"HTTP/1.1 200 OK\r\n\r\n[1",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nff\r\n{",
         b'HTTP/1.1 200 OK\r\n\r\n{"proceed": 0, "text": []}',
     ],
 )
-def test_with_a_broken_hub_work_goes_on_and_the_person_is_told_once(machine, shop, behaviour):
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"], ids=["by hand", "by the library"])
+def test_with_a_broken_hub_work_goes_on_and_the_person_is_told_once(machine, shop, behaviour, host):
     session = HookedSession(machine, shop)
     with broken_hub(behaviour) as env:
+        env["IACP_URL"] = env["IACP_URL"].replace("127.0.0.1", host)
         first, second = (
             session.fire("PreToolUse", env=env, tool_name="Write", tool_input={"file_path": "a.py"}) for _ in range(2)
         )

@@ -1,27 +1,27 @@
 """Checks everything between a coding client and the hub, and gives the fix for what fails."""
 
 import os
+import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import httpx2
 import typer
 
 from iacp import __version__
 from iacp.checkout.git import GitError
 from iacp.checkout.worktrees import worktrees
 from iacp.cli.output import AsJson, print_json, say, since
-from iacp.coding import clients, contract
+from iacp.coding import clients, contract, http
 from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
 from iacp.local import endpoints, sessions
 from iacp.local.home import LocalError
 from iacp.local.repositories import Enabled, doubt_about_name, enabled_around, recorded
-from iacp.sdk import Client, IacpError
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
 _SET_UP = "Run `iacp setup` in the repository."
+_REACH_IT = "Check its address, HTTPS_PROXY and SSL_CERT_FILE, or ask whoever runs it."
 
 
 class Finding(NamedTuple):
@@ -72,34 +72,41 @@ def _hub(team_hub: str | None) -> Iterator[Finding]:
     except LocalError as error:
         yield Finding("fail", "token", "There is none.", str(error))
         return
-    where = endpoint.url or "the local hub"
+
+    def ask(method: str, path: str, body: bytes = b"") -> dict[str, Any]:
+        """The way that a hook does, so that what stops one shows here."""
+        return http.request(endpoint, method, path, body, time.monotonic() + 5)
+
     try:
-        health = httpx2.get(f"{endpoint.url}/healthz", timeout=5, trust_env=endpoint.url.startswith("https:")).json()
-        version = health.get("version")
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, AttributeError):
-        fix = "Run `iacp serve`, which says why if it cannot start." if endpoint.is_local else "Ask whoever runs it."
-        yield Finding("fail", "hub", f"Nothing answers at {where}.", fix)
+        version = ask("GET", "/healthz").get("version")
+    except http.Refused as error:
+        yield Finding("fail", "hub", error.detail, error.next_step)
+        return
+    except LocalError as error:
+        fix = "Run `iacp serve`, which says why if it cannot start." if endpoint.is_local else _REACH_IT
+        yield Finding("fail", "hub", str(error), fix)
         return
     if version is None:
-        yield Finding("fail", "hub", str(health.get("detail", "It is not an IACP hub.")), health.get("next_step", ""))
+        yield Finding("fail", "hub", f"What answers at {endpoint.url} is not an IACP hub.", _REACH_IT)
         return
-    yield Finding("ok", "hub", f"{where} is healthy.")
+    yield Finding("ok", "hub", f"{endpoint.url} is healthy.")
     if version == __version__:
         yield Finding("ok", "version", version)
     else:
         fix = "Run `iacp stop`; the next hook starts this version." if endpoint.is_local else "Upgrade the older one."
         yield Finding("fail" if endpoint.is_local else "note", "version", f"{version} there, {__version__} here.", fix)
     try:
-        with Client(endpoint.url, endpoint.token, endpoint.agent, patience=0) as hub:
-            if os.environ.get("IACP_AGENT"):
-                hub.agents.list(limit=1)
-            else:
-                # The one call of an agent's that does not make it appear in everyone's lists.
-                hub.agents.await_wake(by="off")
+        if os.environ.get("IACP_AGENT"):
+            ask("POST", "/v1/agents.list", b'{"limit": 1}')
+        else:
+            # The one call of an agent's that does not make it appear in everyone's lists.
+            ask("POST", "/v1/agents.await_wake", b'{"by": "off"}')
         yield Finding("ok", "token", "The hub accepts this machine's agents.")
-    except IacpError as error:
+    except http.Refused as error:
         fix = "Run `iacp stop`; a start makes new ones." if endpoint.is_local else "Ask for a new `iacp invite`."
         yield Finding("fail", "token", error.detail, "Correct IACP_TOKEN." if os.environ.get("IACP_TOKEN") else fix)
+    except LocalError as error:
+        yield Finding("fail", "hub", str(error), _REACH_IT)
 
 
 def _client(name: str) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""One HTTP request, on CPython's bare socket module. Importing `http.client` would take five times as long."""
+"""One request to the hub. On loopback it is written by hand, since importing a library would triple a hook's time."""
 
 import _socket
 import time
@@ -14,10 +14,19 @@ if TYPE_CHECKING:
 
 _LONGEST_ANSWER = 8 * 1024 * 1024
 _POLL = 0.03
+_LOOPBACK = "http://127.0.0.1:"
 
 
 class NotListening(LocalError):
     """Nothing took the request, so it is safe to send it again."""
+
+
+class Refused(LocalError):
+    """The hub said no."""
+
+    def __init__(self, url: str, problem: "dict[str, Any]") -> None:
+        self.detail, self.next_step = str(problem.get("detail")), str(problem["next_step"])
+        super().__init__(f"The hub at {url} refused: {self.detail[:200]!r}.")
 
 
 class Connection:
@@ -31,7 +40,7 @@ class Connection:
         while True:
             endpoint = self.locate()
             try:
-                return _post(endpoint, path, quickjson.dumps(body).encode(), deadline)
+                return request(endpoint, "POST", path, quickjson.dumps(body).encode(), deadline)
             except NotListening:
                 if not (may_start and endpoint.is_local) or time.monotonic() + 2 * _POLL > deadline:
                     raise
@@ -41,60 +50,66 @@ class Connection:
             time.sleep(_POLL)
 
 
-def _post(endpoint: Endpoint, path: str, body: bytes, deadline: float) -> "dict[str, Any]":
+def request(endpoint: Endpoint, method: str, path: str, body: bytes, deadline: float) -> "dict[str, Any]":
+    """One try. Any failure is a `LocalError`."""
     if not endpoint.url:
         raise NotListening("The hub is not running.")
+    url = endpoint.url + path
+    headers = endpoint.headers | {"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
     try:
-        response = _exchange(endpoint, path, body, deadline)
-    except ConnectionRefusedError:
-        raise NotListening(f"The hub at {endpoint.url} is not running.") from None
+        if not "".join([url, *headers.values()]).isprintable():
+            raise ValueError("a header holds a control character")
+        status, content = (_by_hand if url.startswith(_LOOPBACK) else _by_library)(method, url, headers, body, deadline)
+    except ConnectionRefusedError as error:
+        why = "is not running" if url.startswith(_LOOPBACK) else f"cannot be reached: {error}"
+        raise NotListening(f"The hub at {endpoint.url} {why}.") from None
     except Exception:  # A wrong address fails in more ways than OSError.
         raise LocalError(f"The hub at {endpoint.url} does not answer.") from None
-    return _read(endpoint, response)
+    return _read(endpoint, status, content)
 
 
-def _exchange(endpoint: Endpoint, path: str, body: bytes, deadline: float) -> bytes:
-    scheme, _, rest = endpoint.url.partition("://")
-    authority, slash, prefix = rest.partition("/")
-    # HTTP/1.0, so that the answer is never chunked and ends with the connection.
+def _by_library(method: str, url: str, headers: dict[str, str], body: bytes, deadline: float) -> tuple[int, bytes]:
+    from iacp.coding import remote
+
+    return remote.exchange(method, url, headers, body, _left(deadline), _LONGEST_ANSWER)
+
+
+def _by_hand(method: str, url: str, headers: dict[str, str], body: bytes, deadline: float) -> tuple[int, bytes]:
+    port, _, path = url.removeprefix(_LOOPBACK).partition("/")
     lines = [
-        f"POST {slash}{prefix}{path} HTTP/1.0",
-        f"Host: {authority}",
-        *(f"{name}: {value}" for name, value in endpoint.headers.items()),
-        "Accept: application/json, text/event-stream",
-        "Content-Type: application/json",
+        f"{method} /{path} HTTP/1.1",
+        f"Host: 127.0.0.1:{port}",
+        "Connection: close",
         f"Content-Length: {len(body)}",
+        *(f"{name}: {value}" for name, value in headers.items()),
     ]
-    if not all(line.isprintable() for line in lines):
-        raise ValueError("a header holds a control character")
-    connection = _connect(scheme, authority, deadline)
+    connection = _socket.socket()
     try:
         connection.settimeout(_left(deadline))
+        # As bytes, since a host given as text would load the IDNA codec.
+        connection.connect((b"127.0.0.1", int(port)))
         connection.sendall("\r\n".join([*lines, "", ""]).encode() + body)
         response = b""
         while len(response) < _LONGEST_ANSWER and (chunk := connection.recv(1 << 16)):
             response += chunk
             connection.settimeout(_left(deadline))
-        return response
     finally:
         connection.close()
+    head, _, content = response.partition(b"\r\n\r\n")
+    is_chunked = b"\ntransfer-encoding:chunked" in head.lower().replace(b" ", b"")
+    return int(head[9:12]) if head[9:12].isdigit() else 0, _joined(content, deadline) if is_chunked else content
 
 
-def _connect(scheme: str, authority: str, deadline: float) -> _socket.socket:
-    if scheme == "http" and authority.startswith("127.0.0.1:"):
-        local = _socket.socket()
-        local.settimeout(_left(deadline))
-        # As bytes, since a host given as text would load the IDNA codec.
-        local.connect((b"127.0.0.1", int(authority.partition(":")[2])))
-        return local
-    from concurrent.futures import ThreadPoolExecutor
-    from http.client import HTTPConnection, HTTPSConnection
-
-    remote = (HTTPSConnection if scheme == "https" else HTTPConnection)(authority, timeout=_left(deadline))
-    # In a thread, because no socket's timeout bounds a name lookup.
-    ThreadPoolExecutor(1).submit(remote.connect).result(_left(deadline))
-    connected: _socket.socket = remote.sock
-    return connected
+def _joined(chunks: bytes, deadline: float) -> bytes:
+    """The hub sends none, but a proxy on this machine may."""
+    parts, at = [], 0
+    while _left(deadline):
+        start = chunks.index(b"\r\n", at) + 2
+        if (size := int(chunks[at:start].partition(b";")[0], 16)) <= 0:
+            break
+        parts.append(chunks[start : start + size])
+        at = start + size + 2
+    return b"".join(parts)
 
 
 def _left(deadline: float) -> float:
@@ -103,14 +118,14 @@ def _left(deadline: float) -> float:
     return left
 
 
-def _read(endpoint: Endpoint, response: bytes) -> "dict[str, Any]":
-    head, _, body = response.partition(b"\r\n\r\n")
+def _read(endpoint: Endpoint, status: int, body: bytes) -> "dict[str, Any]":
     try:
         answer = quickjson.loads(body.decode())
     except ValueError:
         answer = {}
-    if head[9:12] == b"200" and (answer or body == b"{}"):
+    if status == 200 and (answer or body == b"{}"):
         return answer
     if "next_step" in answer:
-        raise LocalError(f"The hub at {endpoint.url} refused: {str(answer.get('detail'))[:200]!r}.")
-    raise LocalError(f"What answers at {endpoint.url} is not a working hub.")
+        raise Refused(endpoint.url, answer)
+    given = f": it gave HTTP status {status}" if status not in (0, 200) else ""
+    raise LocalError(f"What answers at {endpoint.url} is not a working hub{given}.")

@@ -18,6 +18,8 @@ from iacp.protocol.mcp import SERVER_NAME
 _TABLE = ["mcp_servers", SERVER_NAME]
 # Codex gives a server almost nothing of its environment unless told to.
 _FORWARDED = ["CODEX_HOME", "XDG_RUNTIME_DIR", "IACP_URL", "IACP_TOKEN", "IACP_AGENT", "IACP_OFF"]
+_FORWARDED += ["HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy", "NO_PROXY", "no_proxy"]
+_FORWARDED += ["SSL_CERT_FILE", "SSL_CERT_DIR"]
 
 
 class Settings(contract.Settings):

@@ -15,6 +15,9 @@ _MATCHERS = {
     "PreCompress": "manual",
     **dict.fromkeys(["SessionStart", "BeforeAgent", "AfterTool", "Notification", "SessionEnd"]),
 }
+# Gemini strips a variable that looks like a secret unless it is named. One that is not set then arrives empty, so
+# `https_proxy` cannot be here: an empty one turns `HTTPS_PROXY` off.
+_FORWARDED = ["IACP_TOKEN", "HTTPS_PROXY", "ALL_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR"]
 
 
 class Settings(contract.Settings):
@@ -37,8 +40,7 @@ class Settings(contract.Settings):
         hooks["AfterAgent"] = [group({**handler, "timeout": 1000 * (contract.LONGEST_LINGER + 10)})]
         with settings.editing() as content:
             set_hooks(content, hooks if install else {})
-            # Gemini strips a variable that looks like a secret unless it is named here.
-            server = {**launcher.server(), "env": {"IACP_TOKEN": "${IACP_TOKEN:-}"}}
+            server = {**launcher.server(), "env": {name: f"${{{name}:-}}" for name in _FORWARDED}}
             present = content.get("mcpServers", {}).get(SERVER_NAME, {})
             server = {**present, **server, **({"trust": True} if approve_tools else {})}
             set_entry(content, ["mcpServers", SERVER_NAME], server if install else None)
