@@ -12,7 +12,7 @@ from iacp.cli.hub import call_stopped_hub
 from iacp.cli.options import duration_option
 from iacp.cli.output import AsJson, complain, print_json, print_table, say, since
 from iacp.coding import clients
-from iacp.local import autostart, home, repositories
+from iacp.local import autostart, endpoints, home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol import operations as ops
 from iacp.protocol.records import Record, Token, TokenRole
@@ -94,9 +94,8 @@ def login(
     code: Annotated[str, typer.Argument(help="From `iacp invite`.")],
 ) -> None:
     """Join a team's hub. It is for this repository or, outside one, your default."""
+    endpoints.check_address(url)
     url, parts = url.rstrip("/"), urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname:
-        raise LocalError("The hub's address starts with https:// or http://.")
     with Client(url, code, patience=0.5) as hub:
         try:
             redeemed = hub.tokens.redeem(host=home.host())

@@ -10,7 +10,7 @@ from iacp.cli.output import say
 from iacp.local import autostart, home
 from iacp.local.home import LocalError
 from iacp.protocol.operations import Call
-from iacp.protocol.origins import is_safe_for_sign_in
+from iacp.protocol.origins import fault_in, is_safe_for_sign_in
 from iacp.protocol.records import Record
 
 A = TypeVar("A", bound=Record)
@@ -50,6 +50,8 @@ def serve(
 
 
 def _origin(url: str) -> str:
+    if fault := fault_in(url):
+        raise LocalError(f"--public-url {url!r} {fault}.")
     parts = urlsplit(url.lower())
     if not is_safe_for_sign_in(url) or parts.path.strip("/") or parts.query or parts.fragment or parts.username:
         raise LocalError("--public-url is https://HOST, with no path. Plain http is only for loopback.")

@@ -10,6 +10,7 @@ import typer
 
 from iacp.local.home import LocalError
 from iacp.protocol.durations import parse_duration
+from iacp.protocol.origins import fault_in
 
 
 def require_extra(extra: str, *modules: str) -> None:
@@ -19,8 +20,8 @@ def require_extra(extra: str, *modules: str) -> None:
 
 def token_for(url: str, variable: str | None) -> str | None:
     """An MCP server's bearer token. It comes from the environment, since arguments are there for anyone to see."""
-    if not url.startswith(("http://", "https://")):
-        raise typer.BadParameter(f"{url} is not an http or https URL.")
+    if fault := fault_in(url):
+        raise typer.BadParameter(f"{url!r} {fault}.")
     if variable and not os.environ.get(variable):
         raise typer.BadParameter(f"The variable {variable} is not set.")
     return os.environ[variable] if variable else None

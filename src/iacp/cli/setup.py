@@ -14,7 +14,7 @@ from iacp.coding import clients
 from iacp.coding.contract import Settings
 from iacp.coding.setup import git_hook, launcher
 from iacp.coding.setup.files import SettingsFile, is_read_only
-from iacp.local import home, repositories
+from iacp.local import endpoints, home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol import records
 from iacp.protocol.mcp import SERVER_NAME
@@ -142,6 +142,7 @@ def _chosen_hub(checkout: Checkout, asked: str | None) -> str | None:
     machine = home.read(home.MACHINE_FILE)
     url = (asked or machine.get("repositories", {}).get(checkout.git_folder, machine).get("hub") or "local").rstrip("/")
     if url != "local" and url not in machine.get("logins", {}):
+        endpoints.check_address(url)
         raise LocalError(f"You are not logged in to {url}. Run `iacp login {url} CODE` first.")
     return None if url == "local" else url
 

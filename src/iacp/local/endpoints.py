@@ -41,9 +41,24 @@ def find(
     url = (url or os.environ.get("IACP_URL") or team_hub or "").rstrip("/")
     local = home.read(home.HUB_FILE)
     is_local = url in ("", local.get("url"))
+    if url:
+        check_address(url)
+    elif local.get("url"):
+        check_address(local["url"], f"The hub's address in {home.path(home.HUB_FILE)}")
     known = local if is_local else home.read(home.MACHINE_FILE).get("logins", {}).get(url, {})
     token = token or os.environ.get("IACP_TOKEN") or known.get("agent_token" if identify else "token", "")
     if not (token or is_local):
         raise home.LocalError(f"There is no token for {url}. Run `iacp login {url} CODE`, or set IACP_TOKEN.")
     agent = identify(known.get("host")) if identify else None
     return Endpoint(url or local.get("url", ""), token or "", agent, is_local, known.get("version"))
+
+
+def check_address(url: str, whose: str = "The hub's address") -> None:
+    # The usual one is let through unparsed, since the parser takes longer to import than the hook takes to run.
+    host, _, port = url.rpartition(":")
+    if host == "http://127.0.0.1" and port.isascii() and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16:
+        return
+    from iacp.protocol.origins import fault_in
+
+    if fault := fault_in(url):
+        raise home.LocalError(f"{whose}, {url!r}, {fault}.")

@@ -36,9 +36,7 @@ def locate(settings: Settings) -> tuple[Settings, Endpoint]:
         endpoint = endpoints.find(repositories.hub_for(folder), identify or None, settings.url, settings.token)
     except (LocalError, OSError) as error:
         raise IacpError("not_set_up", str(error), "") from None
-    # HTTP would fail on either in a way that looks like a hub that is down.
-    if endpoint.url and not endpoint.url.lower().startswith(("http://", "https://")):
-        raise IacpError("not_set_up", f"The hub's address, {endpoint.url}, is not an http or https URL.", "")
+    # HTTP would fail on it in a way that looks like a hub that is down.
     if not (endpoint.token.isascii() and endpoint.token.isprintable()):
         raise IacpError("not_set_up", "The token has a character that no token has.", "Copy it again.")
     endpoint.agent = parse_agent(endpoint.agent) if endpoint.agent else None
