@@ -1,6 +1,7 @@
 """Checks everything between a coding client and the hub, and gives the fix for what fails."""
 
 import os
+import tempfile
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -15,11 +16,12 @@ from iacp.cli.output import AsJson, print_json, say, since
 from iacp.coding import clients, contract, http
 from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
-from iacp.local import endpoints, sessions
+from iacp.local import endpoints, home, sessions, troubles
 from iacp.local.home import LocalError
 from iacp.local.repositories import Enabled, doubt_about_name, enabled_around, recorded
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
+_FILES = (home.MACHINE_FILE, home.HUB_FILE)
 _SET_UP = "Run `iacp setup` in the repository."
 _REACH_IT = "Check its address, HTTPS_PROXY and SSL_CERT_FILE, or ask whoever runs it."
 
@@ -33,15 +35,38 @@ class Finding(NamedTuple):
 
 def doctor(as_json: AsJson = False) -> None:
     """Check the hub, the tokens and each coding client. Exits 1 if anything needs fixing."""
-    enabled = enabled_around(os.getcwd())
-    findings = [*_repository(enabled), *_hub(enabled.hub if enabled else None)]
+    findings = list(_data_folder())
+    if not any(finding.subject in _FILES for finding in findings):
+        enabled = enabled_around(os.getcwd())
+        findings += [*_repository(enabled), *_hub(enabled.hub if enabled else None)]
     findings += [finding for name in clients.installed() for finding in _client(name)]
+    findings += _troubles()
     if as_json:
         print_json({"findings": [finding._asdict() for finding in findings]})
     else:
         for status, subject, detail, fix in findings:
             say(f"{status:4}  {subject}: {detail}" + (f"\n      {fix}" if fix else ""))
     raise typer.Exit(any(finding.status == "fail" for finding in findings))
+
+
+def _data_folder() -> Iterator[Finding]:
+    for name in _FILES:
+        try:
+            home.read(name)
+        except (LocalError, OSError) as error:
+            yield Finding("fail", name, "It cannot be read, so the hooks guard nothing.", str(error))
+    try:
+        with tempfile.TemporaryFile(dir=home.make(), buffering=0) as probe:
+            probe.write(b"room")
+    except OSError as error:
+        detail = f"Cannot write to {home.path()}: {error.strerror}."
+        yield Finding("fail", "data folder", detail, "Make room on its disk, or make it writable.")
+
+
+def _troubles() -> Iterator[Finding]:
+    """As notes, since each may be over."""
+    for text, at in troubles.recent().items():
+        yield Finding("note", "trouble", f"{since(datetime.fromtimestamp(at, UTC))} ago: {text}")
 
 
 def _repository(enabled: Enabled | None) -> Iterator[Finding]:

@@ -128,5 +128,6 @@ def _asked_by() -> tuple[contract.Client, str, str] | None:
         for client in (each for each in map(clients.client, clients.NAMES) if each.feeds_status_line):
             with suppress(ValueError, KeyError, TypeError):
                 session_id, folder = client.locate(json.loads(given))
-                return client, session_id, folder or os.getcwd()
+                if session_id:
+                    return client, session_id, folder or os.getcwd()
     return (*around, os.getcwd()) if (around := clients.enclosing()) and around[1] else None

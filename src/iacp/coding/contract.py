@@ -6,7 +6,7 @@ They translate, and decide nothing. As they stand, the first two describe any MC
 import os
 import time
 
-from iacp.local import home, sessions
+from iacp.local import home, names, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,11 +30,12 @@ class HookEvent:
     `mute`: text would not reach the agent itself now. `whole`: it has lost its context. `is_cleared`: the
     session replaces the one that its client ran before. `command`: a shell command, to be run in `folder`.
     `skips_git_hooks`: that shell does. `delegates`: a subagent starts or ends, and its events are not marked.
+    `is_new`: the session has never run before.
     """
 
     paths: "tuple[str, ...] | list[str]" = ()
     command = folder = detail = ""
-    whole = mute = is_cleared = skips_git_hooks = False
+    whole = mute = is_cleared = is_new = skips_git_hooks = False
     delegates: bool | None = None
 
     def __init__(self, moment: str, **facts: "Any") -> None:
@@ -61,7 +62,7 @@ class Client:
         if chosen and not self.shares_environment:
             return chosen
         name = chosen.partition(":")[0] if chosen else f"{self.agent}@{host or home.host()}"
-        return f"{name}:{sessions.instance(session_id)}"
+        return f"{name}:{names.instance_of(self.agent, session_id)}"
 
     def session_around(self) -> str | None:
         """The id of the session whose shell runs this program: empty if it cannot be told, and None outside any."""
@@ -86,8 +87,11 @@ class Client:
     # The rest reads and writes the layout that several clients have in common. One that differs overrides it.
 
     def locate(self, payload: "Json") -> tuple[str, str | None]:
-        """The session's id, and the folder that it is in."""
-        return payload["session_id"], payload.get("cwd")
+        """The session's id, which is empty if the payload has none, and the folder that it is in."""
+        return str(payload.get("session_id") or ""), payload.get("cwd")
+
+    def starting(self, payload: "Json", **facts: "Any") -> HookEvent:
+        return HookEvent("start", is_new=payload.get("source") in ("startup", "clear"), **facts)
 
     def answer(self, payload: "Json", proceed: bool, text: str) -> "Json":
         """For the model. Empty when there is nothing to say."""

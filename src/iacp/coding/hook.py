@@ -13,9 +13,9 @@ from iacp import __version__
 from iacp.coding import clients
 from iacp.coding.contract import LONGEST_LINGER
 from iacp.coding.reports import Unchecked, reports_of
-from iacp.coding.session import Session, find_session
-from iacp.local import quickjson, sessions
-from iacp.local.home import LocalError
+from iacp.coding.session import Session, find_session, if_writable, may_be_on, tidy_up, working_folder
+from iacp.local import names, quickjson, sessions, troubles
+from iacp.local.home import Damaged, LocalError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 PATIENCE = 1.6
 
 
+class _Unreadable(Exception):
+    """What the client sent in place of an event."""
+
+
 def main(name: str) -> "NoReturn":
     def emit(output: "Json") -> None:
         if output:
@@ -34,45 +38,85 @@ def main(name: str) -> "NoReturn":
             sys.stdout.flush()
 
     try:
-        handle(clients.client(name), quickjson.loads(sys.stdin.buffer.read().decode()), emit)
+        handle(clients.client(name), _payload(), emit)
     finally:
         # Any other exit code could deny an edit. This also spares the interpreter's slow teardown.
         os._exit(0)
 
 
+def _payload() -> "Json":
+    try:
+        return quickjson.loads(sys.stdin.buffer.read().decode())
+    except ValueError:
+        return {}
+
+
 def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") -> None:
     """Calls `emit` at most once."""
     deadline = time.monotonic() + PATIENCE
-    if (event := client.read(payload)) is None:
-        return
     session_id, folder = client.locate(payload)
-    if (session := find_session(client, session_id, folder := folder or os.getcwd())) is None:
-        return
+    # With no id, the client's process is the nearest thing to a session.
+    whose = names.fingerprint(session_id or str(os.getppid()))
+    event, session, for_person = None, None, []
+    guidance: Json = {}
     try:
-        begins_turn = event.moment in ("start", "prompt")
-        extras = _begin(session, event) if begins_turn else {}
-        if event.delegates is not None:
-            session.set_delegating(event.delegates)
-        event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
-        guidance = _consult(session, event, extras, folder, deadline)
-        if guidance.get("is_waiting") and client.is_headless():
-            guidance = _consult(session, event, {"wait": LONGEST_LINGER}, folder, deadline + LONGEST_LINGER)
-            deadline = time.monotonic() + PATIENCE
+        folder = folder or working_folder()
+        event = _read(client, payload, session_id)
+        if not (event and (session := find_session(client, session_id, folder, is_new=event.is_new))):
+            return
+        guidance, deadline = _guide(session, event, folder, deadline)
+    except _Unreadable as error:
+        if not may_be_on(folder or "/"):
+            return
+        cause = f"Its client sent a hook {error}. Upgrade IACP, and run `iacp setup` again."
+        troubles.note("payload", _unprotected(cause), whose)
     except Unchecked as error:
-        if session.is_first("unchecked"):
-            emit(client.tell_person(f"IACP let a git command run without checking it. {error}"))
-        return
-    except (LocalError, OSError) as error:
-        if event.moment != "end" and session.is_first("warned"):
-            emit(client.tell_person(f"IACP is not protecting this session. {error} Work goes on without it."))
-        return
+        troubles.note("unchecked", f"IACP let a git command run without checking it. {error}", whose)
+    except LocalError as error:
+        troubles.note("damaged" if isinstance(error, Damaged) else "hub", _unprotected(str(error)), whose)
+    except Exception as error:  # Nothing else would ever say so.
+        troubles.note("failed", _unprotected(f"Its hook failed: {type(error).__name__}: {error}."), whose)
     # So that its person can tell which of their terminals `iacp status` means.
-    is_new = guidance.get("name") and session.is_first("named")
-    greeting = client.tell_person(f"IACP calls this session {guidance['name']}.") if is_new else {}
-    emit(greeting | client.answer(payload, guidance["proceed"], guidance["text"]))
+    if session and guidance.get("name") and session.is_first("named"):
+        for_person.append(f"IACP calls this session {guidance['name']}.")
+    # What is said as a turn breaks off, or a session ends, may never be shown.
+    if (moment := event.moment if event else None) not in ("abort", "end"):
+        for_person += troubles.take_untold(whose, may_repeat=moment == "prompt")
+    told = client.tell_person("\n".join(for_person)) if for_person else {}
+    emit(told | (client.answer(payload, guidance["proceed"], guidance["text"]) if guidance else {}))
     # Only once the text is out: a hook that dies before this line has lost nothing.
-    if guidance.get("receipt"):
+    if session and guidance.get("receipt"):
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)
+    if session and moment == "start":
+        if_writable(session.id, tidy_up, deadline)
+
+
+def _read(client: "Client", payload: "Json", session_id: str) -> "HookEvent | None":
+    try:
+        event = client.read(payload)
+    except (AttributeError, KeyError, TypeError):
+        raise _Unreadable("a payload of an unknown shape") from None
+    if not session_id and (event or not payload):
+        raise _Unreadable("no session id")
+    return event
+
+
+def _unprotected(cause: str) -> str:
+    return f"IACP is not protecting this session. {cause} Work goes on without it."
+
+
+def _guide(session: Session, event: "HookEvent", folder: str, deadline: float) -> "tuple[Json, float]":
+    """The hub's guidance, and the deadline for what remains."""
+    begins_turn = event.moment in ("start", "prompt")
+    extras = _begin(session, event) if begins_turn else {}
+    if event.delegates is not None:
+        session.set_delegating(event.delegates)
+    event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
+    guidance = _consult(session, event, extras, folder, deadline)
+    if guidance.get("is_waiting") and session.client.is_headless():
+        guidance = _consult(session, event, {"wait": LONGEST_LINGER}, folder, deadline + LONGEST_LINGER)
+        deadline = time.monotonic() + PATIENCE
+    return guidance, deadline
 
 
 def _begin(session: Session, event: "HookEvent") -> "Json":
@@ -82,9 +126,13 @@ def _begin(session: Session, event: "HookEvent") -> "Json":
         from iacp.local import autostart
 
         autostart.replace_if_older()
-    pid = client.pid()
-    before = sessions.link(pid, client.agent, session.id, client.is_attended()) if pid else None
-    return {"succeeds": session.endpoint_of(before).agent} if before and event.is_cleared else {}
+    session.keep()
+    before = None
+    if pid := client.pid():
+        before = sessions.linked(pid, since=0).get("id")
+        if_writable(session.id, sessions.link, pid, client.agent, session.id, client.is_attended())
+    succeeds = event.is_cleared and before not in (None, session.id)
+    return {"succeeds": session.endpoint_of(str(before)).agent} if succeeds else {}
 
 
 def _consult(session: Session, event: "HookEvent", extras: "Json", folder: str, deadline: float) -> "Json":
@@ -95,7 +143,7 @@ def _consult(session: Session, event: "HookEvent", extras: "Json", folder: str, 
         guidance = session.hub.post("/v1/hooks.report", report | extras, deadline, may_start)
         if not (isinstance(guidance.get("proceed"), bool) and isinstance(guidance.get("text"), str)):
             raise LocalError("What answers at the hub's address is not a working hub.")
-        sessions.note_contact(session.client.agent, event.moment)
+        if_writable(session.id, sessions.note_contact, session.client.agent, event.moment)
         texts.append(guidance["text"])
         if not guidance["proceed"]:
             break

@@ -27,12 +27,17 @@ class Enabled:
 def enabled_around(path: str) -> Enabled | None:
     """The innermost, so that a submodule counts as part of its parent."""
     while checkout := around(path):
-        if found := home.read(home.MACHINE_FILE).get("repositories", {}).get(checkout.git_folder):
-            return Enabled(checkout, found["name"], found.get("hub"))
+        if found := if_enabled(checkout):
+            return found
         if checkout.root == "/":
             break
         path = os.path.dirname(checkout.root)
     return None
+
+
+def if_enabled(checkout: Checkout) -> Enabled | None:
+    found = home.read(home.MACHINE_FILE).get("repositories", {}).get(checkout.git_folder)
+    return Enabled(checkout, found["name"], found.get("hub")) if found else None
 
 
 def hub_for(folder: str) -> str | None:

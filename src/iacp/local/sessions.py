@@ -5,6 +5,8 @@ import time
 
 from iacp.local import home
 
+KEPT_FOR = 30 * 86_400
+
 
 def instance(session_id: str) -> str:
     # FNV-1a, folded to 24 bits. Importing hashlib would load OpenSSL on every tool call.
@@ -14,17 +16,18 @@ def instance(session_id: str) -> str:
     return f"{(value >> 24) ^ (value & 0xFFFFFF):06x}"
 
 
-def link(client_pid: int, name: str, session_id: str, is_attended: bool) -> str | None:
-    """Record which session a client's process runs now, for its relay. Returns the one that it ran before."""
-    file = f"sessions/pid-{client_pid}"
-    before = home.read(file).get("id")
-    home.write(file, {"name": name, "id": session_id, "attended": is_attended, "at": time.time()})
-    return before if before != session_id else None
+def link(client_pid: int, name: str, session_id: str, is_attended: bool) -> None:
+    """Record which session a client's process runs now, for its relay."""
+    home.write(link_file(client_pid), {"name": name, "id": session_id, "attended": is_attended, "at": time.time()})
+
+
+def link_file(client_pid: int) -> str:
+    return f"sessions/pid-{client_pid}"
 
 
 def linked(client_pid: int, since: float) -> dict[str, object]:
     """Empty if there is no record, or only an older one, left by another process with the same id."""
-    record = home.read(f"sessions/pid-{client_pid}")
+    record = home.read(link_file(client_pid))
     return record if record.get("at", 0) >= since else {}
 
 
@@ -35,6 +38,17 @@ def note_contact(name: str, moment: str) -> None:
 
 def contact_file(name: str, moment: str) -> str:
     return home.path(f"sessions/contact-{name}-{moment}")
+
+
+def unused() -> dict[str, list[str]]:
+    """The files of each session, or client's process, that has long been silent, by its name."""
+
+    def subject_of(file: str) -> str:
+        agent, _, rest = file.rpartition("-")
+        return f"{agent}-{rest.partition('.')[0]}"
+
+    found = home.unused("sessions", KEPT_FOR, subject_of)
+    return {name: files for name, files in found.items() if not name.startswith("contact-")}
 
 
 def session_of_an_ancestor(name: str) -> str | None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from iacp.coding import clients
 from iacp.coding.contract import Client, Process
-from iacp.coding.session import Session, find_session
+from iacp.coding.session import Session, find_session, working_folder
 from iacp.local import home
 from iacp.local.home import LocalError
 from iacp.protocol import limits
@@ -28,13 +28,14 @@ class Monitor:
         known = [name for name in clients.NAMES if mcp_name.startswith(clients.client(name).mcp_name)]
         self.process = clients.process(known[0]) if known else Process(Client())
         self._has_hooks = bool(known)
+        self._folder = working_folder()
         self._own_id = os.urandom(8).hex()
         if not known:  # Its agents are called by the first word of its name.
             self.process.client.agent = home.as_name(mcp_name, "agent").partition("-")[0]
 
     def session(self) -> Session | None:
         """None where IACP is off. Where no hook runs, there is one session for as long as this relay lives."""
-        return find_session(self.process.client, self.process.session_id() or self._own_id, os.getcwd(), follows=False)
+        return find_session(self.process.client, self.process.session_id() or self._own_id, self._folder, follows=False)
 
     def start(self) -> None:
         for watch in (self._keep_waking, self._report_interruptions):
@@ -75,6 +76,7 @@ class Monitor:
 
     def _await_wake(self, session: Session) -> bool:
         """Whether the agent is present."""
+        session.keep(self.process.pid)
         machine = home.read(home.MACHINE_FILE)
         by = machine.get("wake", "owner") if self.process.can_wake() else "off"
         cap = {"per_hour": machine["wakes_per_hour"]} if "wakes_per_hour" in machine else {}

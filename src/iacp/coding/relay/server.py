@@ -19,10 +19,9 @@ from iacp import __version__
 from iacp.coding import clients, hook
 from iacp.coding.relay.calls import PATIENCE, Call
 from iacp.coding.relay.monitor import Monitor
-from iacp.coding.session import Session, is_off
+from iacp.coding.session import Session, may_be_on, working_folder
 from iacp.local import quickjson
 from iacp.local.home import LocalError
-from iacp.local.repositories import enabled_around
 from iacp.protocol.mcp import CANCELLED, HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
 
 Json = dict[str, Any]
@@ -104,12 +103,12 @@ class Relay:
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}, **({"prompts": {}} if self.monitor.process.wants_a_prompt else {})},
             "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            **({"instructions": INSTRUCTIONS} if _is_on_here() else {}),
+            **({"instructions": INSTRUCTIONS} if may_be_on(working_folder()) else {}),
         }
 
     def _list_tools(self) -> Json:
         """Without asking the hub, which may be down or starting: a client asks once, and may not wait."""
-        if not _is_on_here():
+        if not may_be_on(working_folder()):
             return {"tools": []}
         return quickjson.loads(_TOOLS.read_text(encoding="utf-8"))
 
@@ -181,10 +180,6 @@ def main() -> NoReturn:
     if not relay.monitor.is_dead():
         relay.finish_calls()
     finish()
-
-
-def _is_on_here() -> bool:
-    return not is_off() and enabled_around(os.getcwd()) is not None
 
 
 def _as_text(output: Json) -> Json:

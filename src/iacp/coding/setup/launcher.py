@@ -35,6 +35,7 @@ _HOOK_MODULES = [
     *("iacp", "iacp.__main__", "iacp.protocol", "iacp.protocol.limits"),
     *(f"iacp.checkout{name}" for name in ("", ".discovery")),
     *(f"iacp.local{name}" for name in ("", ".quickjson", ".home", ".repositories", ".endpoints", ".sessions")),
+    *(f"iacp.local{name}" for name in (".names", ".troubles")),
     *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".reports", ".hook")),
 ]
 

@@ -36,8 +36,8 @@ class Client(contract.Client):
         tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
         match payload.get("hook_event_name"):
             case "SessionStart":
-                return HookEvent(
-                    "start", whole=payload.get("source") == "compact", is_cleared=payload.get("source") == "clear"
+                return self.starting(
+                    payload, whole=payload.get("source") == "compact", is_cleared=payload.get("source") == "clear"
                 )
             case "UserPromptSubmit":
                 return HookEvent("prompt")

@@ -33,7 +33,7 @@ class Client(contract.Client):
             case "SessionStart" | "UserPromptSubmit" | "PostToolUse" if is_subagent:
                 return HookEvent("tool", mute=True)
             case "SessionStart":
-                return HookEvent("start", whole=payload.get("source") == "compact")
+                return self.starting(payload, whole=payload.get("source") == "compact")
             case "UserPromptSubmit":
                 return HookEvent("prompt")
             case "PreToolUse" if tool == "apply_patch":

@@ -22,7 +22,7 @@ class Process(contract.Process):
         return self.serves_a_subagent
 
     def hear_hook(self, fields: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
-        is_subagents = self.hear_call({**meta, "sessionId": fields["session_id"]})
+        is_subagents = self.hear_call({**meta, "sessionId": fields.get("session_id")})
         return {**super().hear_hook(fields, meta), "agent_id": meta.get("threadId") if is_subagents else None}
 
     def can_wake(self) -> bool:

@@ -33,7 +33,7 @@ class Client(contract.Client):
         match payload.get("hook_event_name"):
             # Context given at a session's start, or before a tool, may never reach the model.
             case "SessionStart":
-                return HookEvent("start", mute=True, is_cleared=payload.get("source") == "clear")
+                return self.starting(payload, mute=True, is_cleared=payload.get("source") == "clear")
             case "BeforeTool" if tool in EDIT_TOOLS and arguments.get("file_path"):
                 return HookEvent("edit", paths=[arguments["file_path"]], mute=True)
             case "BeforeTool" if tool == SHELL_TOOL:
