@@ -38,11 +38,12 @@ def find(
     `identify` makes an agent's identity, given this machine's name at that hub if it has another there. Without it the
     caller is the machine's person. A token that is stored for one hub is never sent to another.
     """
-    url = (url or os.environ.get("IACP_URL") or team_hub or "").rstrip("/")
+    given = url or os.environ.get("IACP_URL") or team_hub or ""
+    url = given.rstrip("/")
     local = home.read(home.HUB_FILE)
     is_local = url in ("", local.get("url"))
-    if url:
-        check_address(url)
+    if given:
+        check_address(given)
     elif local.get("url"):
         check_address(local["url"], f"The hub's address in {home.path(home.HUB_FILE)}")
     known = local if is_local else home.read(home.MACHINE_FILE).get("logins", {}).get(url, {})
@@ -54,11 +55,22 @@ def find(
 
 
 def check_address(url: str, whose: str = "The hub's address") -> None:
-    # The usual one is let through unparsed, since the parser takes longer to import than the hook takes to run.
-    host, _, port = url.rpartition(":")
-    if host == "http://127.0.0.1" and port.isascii() and port.isdecimal() and len(port) < 6 and int(port) < 1 << 16:
+    if _is_plain(url):  # The parser takes longer to import than the hook takes to run.
         return
     from iacp.protocol.origins import fault_in
 
     if fault := fault_in(url):
         raise home.LocalError(f"{whose}, {url!r}, {fault}.")
+
+
+def _is_plain(url: str) -> bool:
+    scheme, _, rest = url.partition("://")
+    host, _, port = rest.partition("/")[0].partition(":")
+    return (
+        scheme in ("http", "https")
+        and url.isascii()
+        and url.isprintable()
+        and " " not in url
+        and all(len(label) < 64 and label.replace("-", "").isalnum() for label in host.split("."))
+        and (not port or (port.isdecimal() and len(port) < 6 and int(port) < 1 << 16))
+    )
