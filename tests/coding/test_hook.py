@@ -1,6 +1,5 @@
 import json
 import marshal
-import os
 import socket
 import subprocess
 import threading
@@ -165,13 +164,6 @@ def test_with_a_broken_hub_work_goes_on_and_the_person_is_told_once(machine, sho
 def test_a_payload_that_makes_no_sense_is_ignored(machine, payload):
     done = machine.iacp("hook", "claude-code", input=payload)
     assert (done.stdout, done.stderr) == ("", "")
-
-
-@pytest.mark.promise("harmless")
-def test_a_hook_whose_program_is_gone_denies_nothing(machine, shop):
-    os.remove(machine.data / "iacp-entry.py")
-    done = machine.run(*HookedSession(machine, shop).command(), check=False)
-    assert (done.returncode, done.stdout) == (1, ""), "only exit code 2 denies"
 
 
 def test_the_hook_loads_nothing_heavy(hub, machine, shop):

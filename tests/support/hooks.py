@@ -1,6 +1,7 @@
 """A Claude Code session as far as its hooks can tell: payloads of its shape, given to the installed commands."""
 
 import json
+import shlex
 import uuid
 
 from iacp.local.sessions import instance
@@ -18,9 +19,11 @@ class HookedSession:
         return f"claude@{host}:{instance(self.id)}"
 
     def command(self):
-        """It answers every event, those that the client sends through the relay included."""
+        """What its shell line starts. It answers every event, also those that the client sends to the relay."""
         handler = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"]["Stop"][-1]["hooks"][0]
-        return [handler["command"], *handler["args"]]
+        if "args" in handler:  # As release 0.1.0 wrote it.
+            return [handler["command"], *handler["args"]]
+        return shlex.split(handler["command"].partition(" exec ")[2].removesuffix("; exit 0"))
 
     def payload(self, event, **fields):
         return json.dumps({"session_id": self.id, "cwd": str(self.folder), "hook_event_name": event, **fields})

@@ -38,10 +38,13 @@ class Installation:
     def install(self):
         self.folder.mkdir(exist_ok=True)
         subprocess.run(["tar", "-x", "-C", self.folder], input=_archive(RELEASES[self.version]), check=True)
-        self._make_environment()
         self._leave_widgets_blank()
-        self._write_console_script()
+        self.make_runnable()
         return self
+
+    def make_runnable(self):
+        self._make_environment()
+        self._write_console_script()
 
     def _make_environment(self):
         root = self.python.parents[1]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import iacp
 from iacp.checkout.discovery import Checkout
 from iacp.checkout.git import GitRefused, is_tracked
 from iacp.checkout.worktrees import hooks_folder, worktrees
@@ -59,7 +60,10 @@ def install(checkout: Checkout) -> None:
         script = _without_ours(hook)
     first, _, rest = script.partition("\n")
     check = shlex.join(["env", f"IACP_HOME={home.path()}", sys.executable, "-I", "-m", "iacp", "precommit"])
-    files.write(hook, os.fsencode(f"{first}\n{check} || [ $? -ne {REFUSED} ] || exit 1  {_MARK}\n{rest}"))
+    is_deleted = f"[ ! -x {shlex.quote(sys.executable)} ] || [ ! -e {shlex.quote(iacp.__file__)} ]"
+    files.write(
+        hook, os.fsencode(f"{first}\n{is_deleted} || {check} || [ $? -ne {REFUSED} ] || exit 1  {_MARK}\n{rest}")
+    )
     hook.chmod(hook.stat().st_mode | 0o111)
 
 

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from iacp.coding.setup import no_tools
 from iacp.local import home
 
 FILE = "iacp-entry.py"
@@ -22,11 +23,19 @@ gc.disable()
 import marshal, os, sys
 os.environ["IACP_HOME"] = {home!r}
 sys.path += {packages!r}
-if sys.hexversion == {python} and os.path.exists({compiled!r}):
-    loader, modules = marshal.loads(open({compiled!r}, "rb", 0).read())
-    exec(loader)
-    preload(modules)
-from iacp.__main__ import main
+try:
+    if sys.hexversion == {python}:
+        loader, modules = marshal.loads(open({compiled!r}, "rb", 0).read())
+        exec(loader)
+        preload(modules)
+except (OSError, EOFError, ValueError, TypeError):
+    pass
+try:
+    from iacp.__main__ import main
+except ModuleNotFoundError:
+    if sys.argv[1:] == ["mcp"]:
+        os.execv("/bin/sh", ["sh", "-c", {no_tools!r}])
+    os._exit(0)
 main()
 """
 
@@ -42,11 +51,11 @@ _HOOK_MODULES = [
 
 def install(clients: list[ModuleType]) -> None:
     """With the module in which each client reads its payloads."""
-    home.make()
+    home.make(home.TROUBLES)  # Now, since a full disk has room for an empty file but not for a folder.
     names = [*_HOOK_MODULES, *(name for each in clients for name in (each.__name__.rpartition(".")[0], each.__name__))]
     modules = [(name, *_compile(name)) for name in names]
     home.replace_file(home.path(_COMPILED), marshal.dumps((_compile("iacp.coding.preload")[1], modules)), 0o600)
-    home.replace_file(home.path(FILE), _script(), 0o600)
+    home.replace_file(home.path(FILE), _script(), 0o600, is_durable=True)
 
 
 def is_current() -> bool:
@@ -65,11 +74,20 @@ def server() -> dict[str, object]:
     return {"command": command, "args": rest}
 
 
+def server_for_hooks() -> dict[str, object]:
+    """For a client that sends hooks to the relay."""
+    return {"command": "/bin/sh", "args": ["-c", f"{_if_installed('mcp')}; {no_tools.SHELL_LINE}"]}
+
+
 def shell_line(client: str) -> str:
-    """For a client that starts hooks through a shell. The hook must be the client's own child, hence `exec`."""
-    command = arguments("hook", client)
-    # A client may take the shell's "not found" for a denial.
-    return f"[ -x {shlex.quote(command[0])} ] || exit 0; exec {shlex.join(command)}"
+    """A hook. A client may take any noise, or the shell's "not found", for a denial."""
+    return f"{_if_installed('hook', client)}; exit 0"
+
+
+def _if_installed(*command: str) -> str:
+    """It must be the client's own child, hence `exec`."""
+    python, script = shlex.quote(sys.executable), shlex.quote(home.path(FILE))
+    return f"[ -x {python} ] && [ -r {script} ] && exec {shlex.join(arguments(*command))}"
 
 
 def _script() -> bytes:
@@ -77,7 +95,7 @@ def _script() -> bytes:
     files = (str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter"))
     packages = list(dict.fromkeys(str(Path(file).parents[1]) for file in files))
     values = {"home": home.path(), "packages": packages, "python": sys.hexversion, "compiled": home.path(_COMPILED)}
-    return _SCRIPT.format(**values).encode()
+    return _SCRIPT.format(**values, no_tools=no_tools.SHELL_LINE).encode()
 
 
 def _compile(module: str) -> tuple[int, CodeType]:

@@ -33,7 +33,8 @@ class Settings(contract.Settings):
             elif not install and _OUR_TOOLS in allowed:
                 set_entry(content, ["permissions", "allow"], [rule for rule in allowed if rule != _OUR_TOOLS] or None)
         with servers.editing() as content:
-            set_entry(content, ["mcpServers", SERVER_NAME], {"type": "stdio", **launcher.server()} if install else None)
+            server = {"type": "stdio", **launcher.server_for_hooks()}
+            set_entry(content, ["mcpServers", SERVER_NAME], server if install else None)
         return [settings, servers]
 
 
@@ -41,9 +42,7 @@ def _hooks() -> dict[str, list[Json]]:
     def relayed(event: str, *fields: str) -> Json:
         return {**through_the_relay("claude-code", event, "agent_id", *fields), "timeout": 5}
 
-    # With `args`, no shell is started in between.
-    program, *arguments = launcher.arguments("hook", "claude-code")
-    command = {"type": "command", "command": program, "args": arguments, "timeout": 5}
+    command = {"type": "command", "command": launcher.shell_line("claude-code"), "timeout": 5}
     inputs = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command"))
     # Our own tools too, since only this event says that a call is a subagent's.
     guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])

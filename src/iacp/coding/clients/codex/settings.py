@@ -35,7 +35,7 @@ class Settings(contract.Settings):
         with hooks.editing() as content:
             set_hooks(content, _hooks() if install else {})
         with config.editing() as content:
-            server = {**launcher.server(), "env_vars": _FORWARDED, "tool_timeout_sec": 330}
+            server = {**launcher.server_for_hooks(), "env_vars": _FORWARDED, "tool_timeout_sec": 330}
             present = content.get("mcp_servers", {}).get(SERVER_NAME, {})
             server = {**present, **server, **({"default_tools_approval_mode": "approve"} if approve_tools else {})}
             set_entry(content, _TABLE, server if install else None)
