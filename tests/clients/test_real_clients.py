@@ -5,6 +5,7 @@ from itertools import islice
 import pytest
 
 from tests.support.clients import ClaudeCode, Codex, Gemini, sessions_of
+from tests.support.machine import eventually
 from tests.support.network import Front, behind_a_proxy
 
 pytestmark = pytest.mark.slow
@@ -130,3 +131,31 @@ def test_a_headless_run_is_never_woken_so_nothing_can_delay_its_end(hub, machine
     session.stop()
     events = islice(hub.admin.events(0), hub.admin.agents.list().seq)
     assert {event.data["wake"] for event in events if event.type.startswith("agent.")} == {"off"}
+
+
+def start_and_lose_the_worktree(machine, client):
+    shop, tree = machine.repository(), machine.root / "tree"
+    machine.run("git", "worktree", "add", "-q", tree, cwd=shop)
+    session = client(machine, tree)
+    machine.iacp("setup", "--yes", cwd=shop)
+    session.start()
+    machine.run("git", "worktree", "remove", "--force", tree, cwd=shop)
+    return session
+
+
+@pytest.mark.parametrize("client", [ClaudeCode, Codex])
+def test_a_session_whose_worktree_is_deleted_is_held_for_mail_and_goes_offline(hub, machine, client):
+    session = start_and_lose_the_worktree(machine, client)
+    request = hub.admin.messages.post(text="How far?", to=[session.identity]).message
+    assert "How far?" in session.try_to_stop()
+    session.use("post", text="Done", reply_to=request.id)
+    session.stop()
+    assert [item.message.text for item in hub.admin.inbox.list().items if item.message.reply_to] == ["Done"]
+    eventually(lambda: hub.admin.agents.list().agents == [], patience=10)
+
+
+def test_gemini_can_start_no_hook_in_a_deleted_worktree_and_still_goes_offline(hub, machine):
+    session = start_and_lose_the_worktree(machine, Gemini)
+    assert [each.id for each in hub.admin.agents.list().agents] == [session.identity]
+    session.stop()
+    eventually(lambda: hub.admin.agents.list().agents == [], patience=10)

@@ -1,6 +1,7 @@
 """Interactive sessions of the real clients: waking, death, `/clear` and Esc."""
 
 import os
+import shutil
 
 import pytest
 
@@ -101,3 +102,20 @@ def test_doctor_fails_while_codex_distrusts_the_hooks(hub, machine):
     machine.run(python, "-m", "iacp", "setup", cwd=shop)
     reinstalled = machine.run(python, "-m", "iacp", "doctor", cwd=shop, env=env, check=False)
     assert (reinstalled.returncode, "does not trust the hooks for" in reinstalled.stdout) == (1, True)
+
+
+@pytest.mark.promise("harmless")
+@pytest.mark.parametrize(
+    ("client", "flags"),
+    [(ClaudeCode, ["--permission-mode", "acceptEdits"]), (Codex, ["--no-daemon", "-s", "danger-full-access"])],
+    ids=["claude", "codex"],
+)
+def test_with_the_data_folder_deleted_the_person_sees_no_failure(machine, client, flags):
+    shop, (session,) = sessions_of(machine, client)
+    shutil.rmtree(machine.data)
+    terminal = open_terminal(session, *flags)
+    session.write("src/cart.py", "price = 2\n")
+    session.model.answer(session.says("That is all."))
+    terminal.wait_for("That is all.")
+    assert (shop / "src/cart.py").read_text() == "price = 2\n"
+    assert [word for word in ("error", "fail", "MCP") if word in terminal.screen()] == []

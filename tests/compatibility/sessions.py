@@ -113,8 +113,10 @@ class Session:
     def _handler(self, event):
         text = (self.machine.home / self.client.hooks).read_text()
         settings = json.loads(re.sub(r"(?m)^//.*", "", text))
-        (ours,) = [each for group in settings["hooks"][event] for each in group["hooks"] if "iacp" in str(each)]
-        return ours
+        ours = [each for group in settings["hooks"][event] for each in group["hooks"] if "iacp" in str(each)]
+        # An event that goes both ways is the command's, as long as that can be started.
+        assert len({each["type"] for each in ours}) == len(ours)
+        return ours[-1]
 
     def _run(self, handler, payload):
         command = [handler["command"], *handler["args"]] if "args" in handler else ["sh", "-c", handler["command"]]

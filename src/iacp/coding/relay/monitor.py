@@ -45,9 +45,13 @@ class Monitor:
         return os.getppid() != self.process.pid
 
     def report_if_dead(self) -> None:
-        """The relay is closing. Unless its client has gone too, that means nothing: it may be started again."""
+        """The relay is closing. Unless its client has gone too, that means nothing: it may be started again.
+
+        But where no hook would report the end, this is the only sign. A client may start none in a deleted folder.
+        """
         until = time.monotonic() + _DYING
-        while not (has_ended := self.is_dead() or not self._has_hooks) and time.monotonic() < until:
+        is_only_sign = not (self._has_hooks and os.path.isdir(self._folder))
+        while not (has_ended := self.is_dead() or is_only_sign) and time.monotonic() < until:
             time.sleep(0.01)
         if has_ended and not self.process.serves_a_subagent and (session := self.session()):
             session.hub.post("/v1/agents.leave", {}, time.monotonic() + 2, may_start=False)

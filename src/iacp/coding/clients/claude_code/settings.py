@@ -42,7 +42,13 @@ def _hooks() -> dict[str, list[Json]]:
     def relayed(event: str, *fields: str) -> Json:
         return {**through_the_relay("claude-code", event, "agent_id", *fields), "timeout": 5}
 
-    command = {"type": "command", "command": launcher.shell_line("claude-code"), "timeout": 5}
+    # With `args`, the client starts this shell and no other.
+    command = {
+        "type": "command",
+        "command": "/bin/sh",
+        "args": ["-c", launcher.shell_line("claude-code")],
+        "timeout": 5,
+    }
     inputs = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command"))
     # Our own tools too, since only this event says that a call is a subagent's.
     guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])

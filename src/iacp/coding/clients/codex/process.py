@@ -1,5 +1,6 @@
 """Reaching into a running Codex. It starts a relay for each session and subagent, and says which only in calls."""
 
+import os
 import subprocess
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,8 @@ class Process(contract.Process):
 
     def hear_hook(self, fields: dict[str, Any], meta: dict[str, Any]) -> dict[str, Any]:
         is_subagents = self.hear_call({**meta, "sessionId": fields.get("session_id")})
+        if fields.get("hook_event_name") == "Stop" and os.path.isdir(fields.get("cwd") or "."):
+            fields = {**fields, "hook_event_name": None}  # The command hook answers this one.
         return {**super().hear_hook(fields, meta), "agent_id": meta.get("threadId") if is_subagents else None}
 
     def can_wake(self) -> bool:

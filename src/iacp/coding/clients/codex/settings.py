@@ -92,7 +92,8 @@ def _hooks() -> dict[str, list[Json]]:
         "SessionStart": [group(relayed("SessionStart", "source"))],
         "UserPromptSubmit": [group(relayed("UserPromptSubmit"))],
         "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_input.command"), "^(Bash|apply_patch)$")],
-        "Stop": [group({**command, "timeout": contract.LONGEST_LINGER + 10})],
+        # Codex cannot start a command once the session's folder is deleted. Only then does the relay answer.
+        "Stop": [group({**each, "timeout": contract.LONGEST_LINGER + 10}) for each in (relayed("Stop"), command)],
         "PostToolUse": [group(relayed("PostToolUse"))],
         **{event: [group(command)] for event in ("PermissionRequest", "Interrupt", "SessionEnd")},
     }
