@@ -8,7 +8,7 @@ _IN_REFTABLE = "ref: refs/heads/.invalid"
 class Checkout:
     """`git_folder` is shared by all the worktrees of one clone."""
 
-    def __init__(self, root: str, git_folder: str, own_folder: str, head: str) -> None:
+    def __init__(self, root: str, git_folder: str, own_folder: str = "", head: str = "") -> None:
         self.root = root
         self.git_folder = git_folder
         self._own_folder = own_folder

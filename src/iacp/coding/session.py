@@ -89,7 +89,7 @@ def find_session(client: Client, id: str, folder: str, follows: bool = True, is_
     before = enabled_around(record["root"]) if "root" in record else None
     if before is None and "git_folder" in record and not os.path.exists(os.path.join(record["root"], ".git")):
         # Its worktree is gone. Whichever checkout it enters next will do, if its hub is the same.
-        before = if_enabled(Checkout(record["root"], record["git_folder"], None))
+        before = if_enabled(Checkout(record["root"], record["git_folder"]))
         is_akin = here and before and before.hub == here.hub
     else:
         is_akin = here and before and (before.name, before.hub) == (here.name, here.hub)

@@ -91,8 +91,8 @@ def _if_installed(*command: str) -> str:
 
 
 def _script() -> bytes:
-    # The shell parser and psutil are imported when needed, and may be installed apart from IACP.
-    files = (str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter"))
+    # These libraries are imported when needed, and may be installed apart from IACP.
+    files = (str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter", "httpx2"))
     packages = list(dict.fromkeys(str(Path(file).parents[1]) for file in files))
     values = {"home": home.path(), "packages": packages, "python": sys.hexversion, "compiled": home.path(_COMPILED)}
     return _SCRIPT.format(**values, no_tools=no_tools.SHELL_LINE).encode()
