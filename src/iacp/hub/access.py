@@ -1,5 +1,6 @@
 """Who is calling. A token is looked up in memory, and judged again in the queue, where a revocation is certain."""
 
+import asyncio
 import math
 import time
 from typing import cast
@@ -15,6 +16,8 @@ from iacp.rules.entries import TokenEntry
 from iacp.rules.world import Caller
 
 DEFAULT_WORKSPACE = "default"
+# In seconds: how long each code waits to be judged, once there have been too many wrong ones.
+CODES_WAIT = 1
 
 
 class Access:
@@ -47,14 +50,21 @@ class Access:
             self._rates[token.digest].count()
 
     async def sign_in(self, code: str, client: str) -> OneToken:
-        """Spend a one-time code, of any workspace, on a token of that client's own."""
+        """Spend a one-time code, of any workspace, on a token of that client's own.
+
+        A guesser cannot be told from anyone else, so too many wrong codes slow everyone and lock nobody out. The wait
+        comes before the verdict, or a guesser could take a slow answer for a no and hang up.
+        """
         digest = tokens.code_digest(code)
-        self._guesses.check()
+        # Counted before it is known to be wrong, so that guesses which come together do not all pass as the first.
+        if not (is_prompt := self._guesses.take()):
+            await asyncio.sleep(CODES_WAIT)
         await self._workspaces.catch_up()
         workspace = next((each for each in self._workspaces if digest in each.state.tokens), None)
         if workspace is None:
-            self._guesses.count()
-            raise tokens.wrong_code()
+            raise tokens.wrong_code() if is_prompt else _too_many_wrong_codes()
+        if is_prompt:
+            self._guesses.give_back()
         return cast(
             OneToken, await workspace.submit(Job(HUB, lambda world, _: tokens.redeem_code(world, digest, client)))
         )
@@ -72,6 +82,12 @@ class Access:
         return workspace.state.tokens.get(digest) if workspace else None
 
 
+def _too_many_wrong_codes() -> Refusal:
+    wrong = tokens.wrong_code()
+    detail = f"{wrong.detail} There have been too many wrong codes, so the hub is slow to judge each."
+    return Refusal("too_many", detail, wrong.next_step, retry_after=CODES_WAIT)
+
+
 class Throttle:
     """A limit on how often something may happen: a bucket that holds a minute's worth, and refills steadily."""
 
@@ -80,14 +96,20 @@ class Throttle:
         self.per_minute = self._left = per_minute
         self._at = time.monotonic()
 
-    def check(self) -> None:
+    def take(self) -> bool:
+        """False if the limit has been reached."""
         now = time.monotonic()
         self._left, self._at = min(self.per_minute, self._left + (now - self._at) * self.per_minute / 60), now
         if self._left < 1:
+            return False
+        self._left -= 1
+        return True
+
+    def give_back(self) -> None:
+        self._left += 1
+
+    def count(self) -> None:
+        if not self.take():
             seconds = math.ceil((1 - self._left) * 60 / self.per_minute)
             detail = f"There have been too many {self._what}: the limit is {self.per_minute:g} a minute."
             raise Refusal("too_many", detail, f"Try again in {seconds} s.", retry_after=seconds)
-
-    def count(self) -> None:
-        self.check()
-        self._left -= 1

@@ -11,6 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import OAuthClientMetadata
 
 from iacp.sdk import Client as HubClient
+from tests.support.machine import plain_http
 
 REDIRECT = "http://127.0.0.1:9/callback"
 VERIFIER = "v" * 50
@@ -146,9 +147,19 @@ def test_a_viewers_code_is_refused_and_leaves_no_sign_in(workspace):
 
 @pytest.mark.slow
 @pytest.mark.only_on("sqlite")
-def test_guessing_is_rate_limited(hub):
-    flow = Flow(hub)
-    assert [flow.consent(f"guess {number}").status_code for number in range(12)][-3:] == [401, 429, 429]
+def test_after_ten_wrong_codes_a_right_one_is_still_let_in_at_either_page_and_in_any_workspace(hub):
+    flow, other = Flow(hub), hub.new_workspace()
+    assert 429 in (flow.consent(f"guess {number}").status_code for number in range(100))
+    signed_in = hub.http.post("/sign-in", json={"code": other.admin.tokens.sign_in().secret})
+    assert (signed_in.status_code, flow.consent(hub.admin.tokens.sign_in().secret).status_code) == (200, 303)
+
+
+@pytest.mark.only_on("sqlite")
+def test_a_flood_of_registrations_from_one_address_keeps_no_other_out(hub):
+    metadata = {"redirect_uris": [REDIRECT], "token_endpoint_auth_method": "none"}
+    with plain_http(base_url=hub.url, transport=httpx2.HTTPTransport(local_address="127.0.0.2")) as stranger:
+        assert 429 in (stranger.post("/register", json=metadata).status_code for _ in range(500))
+    assert [hub.http.post("/register", json=metadata).status_code for _ in range(10)] == [201] * 10
 
 
 def test_tokens_are_refreshed_once_open_only_the_app_and_can_be_revoked_three_ways(shared_hub, workspace):

@@ -1,6 +1,6 @@
 """The app, its sign-in and the page on which a person lets a client in, as one ASGI application."""
 
-from functools import partial
+from functools import lru_cache, partial
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -52,14 +52,16 @@ class _Entrance:
     def __init__(self, app: ASGIApp, hub: Hub) -> None:
         self._app = app
         self._hub = hub
-        self._strangers = Throttle("requests to sign in", per_minute=60)
+        self._everyone = Throttle("requests to sign in", per_minute=600)
+        self._caller_at = lru_cache(1024)(lambda _: Throttle("requests to sign in from this address", per_minute=60))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scope.setdefault("state", {})["hub"] = self._hub
         # Anyone may call these two, and each call stores something.
         if scope.get("path") in ("/register", "/authorize"):
             try:
-                self._strangers.count()
+                self._caller_at((scope.get("client") or [None])[0]).count()
+                self._everyone.count()
             except Refusal as refusal:
                 return await problem(refusal)(scope, receive, send)
         return await self._app(scope, receive, send)
