@@ -35,6 +35,7 @@ class Node:
         self.name = name
         self.machine = machine
         self.port = free_port()
+        self.offset = 0
         self._clock = machine.root / "clock"
         self._clock.write_bytes(OFFSET.pack(0))
         self._arguments = [self._clock, bug, "serve", "--port", self.port]
@@ -55,6 +56,7 @@ class Node:
         self.machine.processes.remove(self.process)
 
     def skew(self, seconds):
+        self.offset = seconds
         # In place, because the node has the file mapped.
         with self._clock.open("r+b") as clock:
             clock.write(OFFSET.pack(seconds))

@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from iacp.protocol.records import Event
@@ -71,6 +72,12 @@ class History:
 
     def events(self, *types: str) -> list[Event]:
         return sorted((event for type in types for event in self._events[type]), key=lambda event: event.seq)
+
+    @cached_property
+    def faults_under_a_wrong_clock(self) -> list[Fault]:
+        """Those from the first lasting skew on. Only on SQLite is a node's clock the hub's."""
+        faults = self.faults if self.database == "sqlite" else []
+        return list(dropwhile(lambda fault: fault.kind != "skew_clock", faults))
 
     @cached_property
     def _calls(self):

@@ -6,7 +6,10 @@ import time
 
 from tests.faults.history import Fault
 
-ON_ANY_HUB = ("kill_node", "stop_node", "pause_node", "skew_clock", "sever_clients", "stall_clients", "lose_answers")
+ON_ANY_HUB = (
+    *("kill_node", "stop_node", "pause_node", "skew_clock", "flash_clock"),
+    *("sever_clients", "stall_clients", "lose_answers"),
+)
 ON_POSTGRES = (
     "restart_database",
     "kill_database",
@@ -16,6 +19,7 @@ ON_POSTGRES = (
     "cut_after_commit",
 )
 KINDS = {"sqlite": ON_ANY_HUB, "postgres": ON_ANY_HUB + ON_POSTGRES}
+LONGEST_SKEW = 3600
 
 
 class Nemesis:
@@ -52,8 +56,15 @@ class Nemesis:
         return f"{node.name} for {seconds} s"
 
     def skew_clock(self, node):
-        node.skew(seconds := self._random.choice([-1, 1]) * self._random.choice([0.5, 3, 20, 300, 3600]))
+        node.skew(seconds := self._random.choice([-1, 1]) * self._random.choice([0.5, 3, 20, 300, LONGEST_SKEW]))
         return f"{node.name} to {seconds:+} s"
+
+    def flash_clock(self, node):
+        before = node.offset
+        node.skew(365 * 86_400)
+        time.sleep(seconds := self._a_while())
+        node.skew(before)
+        return f"{node.name} a year ahead for {seconds} s"
 
     def sever_clients(self, _):
         self._cluster.front.sever()

@@ -36,6 +36,14 @@ def test_the_promises_hold_through_a_fault_of_every_kind(database):
 
 
 @pytest.mark.slow
+@pytest.mark.promise("exclusive")
+@pytest.mark.promise("bounded")
+def test_the_promises_hold_when_the_clock_is_a_year_ahead_for_a_moment():
+    plan = Plan("sqlite", faults=2, operations=1200, longest=1, at_least=8 * TTL, kinds=("flash_clock",))
+    assert findings_of(plan) == {}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("promise", [pytest.param(name, marks=pytest.mark.promise(name)) for name in VALIDATORS])
 def test_each_validator_catches_a_bug_that_is_planted_in_the_hub(promise):
     assert promise in findings_of(EXPOSING[promise], bug=promise)

@@ -88,3 +88,17 @@ def test_a_node_that_slept_through_pruning_starts_again_from_the_live_records(te
         pass
     assert holders(on(other, a)) == []
     assert "lease.expired" not in [type for type, _ in team.events()]
+
+
+@pytest.mark.promise("exclusive")
+def test_a_step_of_hub_time_is_taken_once_for_all_nodes(team, other):
+    a = team.agent("a")
+    on(other, a).take("x:1", ttl=60)
+    for skew in (365 * 86_400, 0):
+        for seconds in (0, 10):
+            for node in (team, other):
+                node.skew = skew
+                node.sleep(seconds)
+                (lease,) = on(node, a).leases.list().leases
+    assert (lease.expires_in, (lease.expires_at - team.now).total_seconds()) == (40, 40)
+    assert [type for type, _ in team.events()].count("lease.retimed") == 2

@@ -57,7 +57,7 @@ def test_expiry_is_judged_inside_an_operation_and_is_final(team):
     team.sleep(10)
     with refused("lease_lost"):
         a.leases.renew(id=lease.id)
-    team.sleep(-3600)
+    team.skew = -3600
     team.restart()
     assert a.leases.release(id=lease.id).lease.status == "expired"
     assert b.take("x:1").status == "granted"
@@ -219,9 +219,8 @@ def test_an_edit_outside_the_checkout_takes_no_lease(team):
 
 @pytest.mark.promise("bounded")
 def test_leases_still_expire_after_the_machines_clock_is_set_back(team):
-    team.sleep(80_000)
     a, b = team.agent("a"), team.agent("b")
-    team.sleep(-80_000)
+    team.skew = -80_000
     a.take("x:1", ttl=60)
     team.sleep(61)
     assert b.take("x:1").status == "granted"
@@ -258,8 +257,8 @@ def test_a_wildcard_finds_the_one_lease_among_hundreds_and_a_waiter_outlasts_the
 def test_a_clock_that_is_set_back_and_put_right_again_expires_nothing(team):
     agent = team.agent("a")
     agent.take("x:1", ttl=60)
-    for jump in (-3600, 3601):
-        team.sleep(jump)
+    for team.skew in (-3600, 0):
+        team.sleep(0.5)
         (lease,) = agent.leases.list().leases
     assert lease.expires_in == 59
 

@@ -12,6 +12,7 @@ import pytest
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from iacp.hub import clock
 from iacp.protocol import operations as ops
 from iacp.rules.chat import requests
 from iacp.rules.entries import LeaseEntry
@@ -24,6 +25,7 @@ from tests.support.team import Team
 COVERS = {"x:a": {1}, "x:b": {2}, "x:*": {1, 2}, "y:c": {3}}
 POLICY = '[[rule]]\ntoken = "urgent"\npriority = 2\n[[rule]]\nresource = "y:c"\nmax_hold = 50'
 GRACE = timedelta(seconds=30)
+YEAR = 365 * 86_400
 
 agents = st.integers(0, 3)
 picks = st.integers(0, 100)
@@ -122,6 +124,12 @@ class Simulation(RuleBasedStateMachine):
         self.team.restart()
         self.restarted = self.team.now
 
+    @rule(agent=agents, seconds=st.sampled_from([-YEAR, 20, 3600, YEAR]), resource=st.sampled_from(list(COVERS)))
+    def the_clock_is_wrong_for_one_call(self, agent, seconds, resource):
+        self.team.skew = seconds
+        self.acquire(agent, resources=[resource], ttl=20)
+        self.team.skew = 0
+
     @rule(agent=agents, intent=st.sampled_from(["inform", "request"]))
     def mail(self, agent, intent):
         agent = self.agents[agent]
@@ -152,6 +160,12 @@ class Simulation(RuleBasedStateMachine):
     def exclusive(self):
         fences = [self.fence, *(data["fence"] for type, data in self.events if type == "lease.granted")]
         self.fence = fences[-1]
+        # Its holder counts on it until then, by a clock of its own.
+        expired = (self.before.get(data["id"]) for type, data in self.events if type == "lease.expired")
+        if any(
+            each and each.fence and self.team.now < each.expires_at and "y:c" not in each.resources for each in expired
+        ):
+            return False
         return fences == sorted(set(fences)) and not any(clash(a, b) for a, b in combinations(self.held, 2))
 
     def bounded(self):
@@ -161,7 +175,8 @@ class Simulation(RuleBasedStateMachine):
             max(max(self.heard[each.holder], each.granted_at) + timedelta(seconds=each.ttl), self.restarted + GRACE)
             for each in self.held
         )
-        return not has_returned and all(self.team.now <= limit for limit in limits)
+        is_on_time = all(each.expires_at - self.team.now == timedelta(seconds=each.expires_in) for each in self.held)
+        return is_on_time and not has_returned and all(self.team.now <= limit for limit in limits)
 
     def fair(self):
         def obstacles(waiter):
@@ -223,6 +238,7 @@ PLANTED = {
     ),
     "grace is given though the hub never stopped": ("bounded", lifecycle, "OVERDUE", timedelta(seconds=-1)),
     "leases never fall due": ("bounded", LeaseEntry, "due_at", None),
+    "every jump of the clock is believed": ("(exclusive|bounded)", clock, "TOLERANCE", timedelta(days=400)),
     "newcomers pass the line": ("fair", conflicts, "ahead", lambda *_: iter(())),
     "cycles go unnoticed": ("fair", conflicts, "cycle", lambda *_: []),
     "nobody is served": ("fair", queue, "serve", lambda *_, **__: None),

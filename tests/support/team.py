@@ -1,4 +1,7 @@
-"""A workspace on the real engine and the real store, with a clock that the test moves."""
+"""A workspace on the real engine and the real store, with a clock that the test moves.
+
+`now` is the true time, and the machine's clock is `skew` seconds ahead of it.
+"""
 
 import json
 from contextlib import contextmanager
@@ -44,6 +47,7 @@ class Team:
         self.store = open_store(database or str(path))
         self._config = path.with_name("iacp.toml")
         self.now = datetime(2027, 1, 4, 9, tzinfo=UTC)
+        self.skew = 0
         self.restart()
         self._agent_token = self.token(name="mac", role="agent", person="owner", identity="*")
 
@@ -60,8 +64,11 @@ class Team:
     def configure(self, text):
         self._config.write_text(text)
 
+    def batch(self, jobs):
+        return self.engine.run(jobs, self.now + timedelta(seconds=self.skew), self.now.timestamp())
+
     def run(self, job):
-        (result,) = self.engine.run([job], self.now).results
+        (result,) = self.batch([job]).results
         if isinstance(result, Refusal):
             raise result
         if isinstance(result, Later):
@@ -103,9 +110,10 @@ class Team:
     def wait(self, seconds):
         """With the hub running, so that each deadline is met on time."""
         until = self.now + timedelta(seconds=seconds)
-        while (first := self.engine.state.deadlines.first()) and first[0] <= until:
-            self.now = max(self.now, first[0])
-            self.engine.run([], self.now)
+        self.batch([])
+        while (left := self.engine.until_next_deadline()) is not None and self.now + timedelta(seconds=left) <= until:
+            self.now += timedelta(seconds=max(0, left))
+            self.batch([])
         self.now = until
 
     def sleep(self, seconds):

@@ -10,12 +10,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from iacp.hub.clock import Clock
+from iacp.hub.clock import Clock, Reading, microseconds, steady_time
 from iacp.hub.jobs import Job, Step
 from iacp.hub.metrics import Meters
 from iacp.protocol.errors import Refusal
 from iacp.protocol.records import Message
-from iacp.rules import settlement
+from iacp.rules import clock_steps, settlement
 from iacp.rules.entries import Entry
 from iacp.rules.policy import Policy
 from iacp.rules.settlement import settle
@@ -52,7 +52,7 @@ class Engine:
         if not store.is_shared:
             with store.reader(workspace) as stored:
                 self._load(stored, json.loads(stored.counters() or "{}"))
-        self._clock = Clock(self.state.counters.get("clock", 0))
+        self._clock = Clock(workspace, self.state.counters)
 
     @property
     def version(self) -> int:
@@ -63,31 +63,38 @@ class Engine:
         first = self.state.deadlines.first()
         return (first[0] - self._clock.now).total_seconds() if first else None
 
-    def run(self, jobs: list[Job], wall: datetime | None = None) -> Batch:
-        """The time is the database's, unless `wall` is given."""
+    def run(self, jobs: list[Job], wall: datetime | None = None, steady: float | None = None) -> Batch:
+        """The time is the database's, unless `wall` is given. `steady` then tells a jump from time that has passed."""
         batch = Batch()
-        self._attempt(jobs, wall, batch)
+        reading = Reading(wall, wall.timestamp() if steady is None else steady) if wall else None
+        self._attempt(jobs, reading, batch)
         return batch
 
-    def _attempt(self, jobs: list[Job], wall: datetime | None, batch: Batch) -> None:
+    def _attempt(self, jobs: list[Job], reading: Reading | None, batch: Batch) -> None:
         try:
-            self._commit(jobs, wall, batch)
+            self._commit(jobs, reading, batch)
         except StoreError as error:
             log.error("The database could not be written: %s", error)
             if isinstance(error, StoreLost):
                 # If it did commit, the next batch learns so as it would of any other node's.
                 batch.results += [store_failed(error) for _ in jobs]
             elif len(jobs) == 1:
-                batch.results.append(self._without_writing(jobs[0], wall, batch, error))
+                batch.results.append(self._without_writing(jobs[0], reading, batch, error))
             else:
                 # One at a time, so that only the write which does not fit fails.
                 for job in jobs:
-                    self._attempt([job], wall, batch)
+                    self._attempt([job], reading, batch)
 
-    def _commit(self, jobs: list[Job], wall: datetime | None, batch: Batch) -> None:
+    def _commit(self, jobs: list[Job], reading: Reading | None, batch: Batch) -> None:
         results, worlds, began = [], list[World](), time.perf_counter()
         try:
-            with self._up_to_date(wall, batch) as (store, now):
+            with self._up_to_date(reading, batch) as (store, now):
+                if step_of_time := self._clock.step:
+                    now += step_of_time
+                    worlds.append(world := World(self.state, store, now))
+                    clock_steps.take(world, step_of_time)
+                    store.move_replays(step_of_time.total_seconds())
+                    _write(world, store)
                 store.load_replays([job.key for job in jobs if job.key], now.timestamp())
                 worlds.append(world := World(self.state, store, now))
                 settlement.advance(world)
@@ -101,23 +108,26 @@ class Engine:
                         _write(world, store)
                     results.append(result)
                 if store.has_written:
-                    self.state.counters |= {"version": store.version, "clock": self._clock.latest}
+                    self.state.counters |= {"version": store.version, "clock": microseconds(now)}
                     store.put_counters(json.dumps(self.state.counters))
         except BaseException:
             for world in reversed(worlds):
                 world.undo()
             raise
+        if step_of_time:
+            self._clock.follow(self.state.counters)
+            self._clock.log_step(step_of_time)
         if store.has_written:
             batch.has_written = True
             self.meters.note_commit(worlds, time.perf_counter() - began)
         batch.results += results
         batch.changed += [entry for world in worlds for entry in world.entries.values()]
 
-    def _without_writing(self, job: Job, wall: datetime | None, batch: Batch, error: StoreError) -> Any:
+    def _without_writing(self, job: Job, reading: Reading | None, batch: Batch, error: StoreError) -> Any:
         if not job.reads:
             return store_failed(error)
         try:
-            with self._up_to_date(wall, batch) as (store, now):
+            with self._up_to_date(reading, batch) as (store, now):
                 world = World(self.state, store, now, job.actor)
                 try:
                     return _decide(job.steps[-1], world, store)
@@ -127,13 +137,15 @@ class Engine:
             return store_failed(unreadable)
 
     @contextmanager
-    def _up_to_date(self, wall: datetime | None, batch: Batch) -> Iterator[tuple[Transaction, datetime]]:
+    def _up_to_date(self, reading: Reading | None, batch: Batch) -> Iterator[tuple[Transaction, datetime]]:
         """The workspace alone, with all that other nodes have committed, and the time."""
+        began = steady_time()
         with self._store.transaction(self.state.workspace) as store:
+            wall = datetime.fromtimestamp(store.lock.now if store.lock else time.time(), UTC)
+            steady = steady_time()
             if store.lock and store.lock.version != self.version:
                 self._catch_up(store, json.loads(store.lock.counters), batch)
-            self._clock.read(wall or datetime.fromtimestamp(store.lock.now if store.lock else time.time(), UTC))
-            self._clock.latest = max(self._clock.latest, self.state.counters.get("clock", 0))
+            self._clock.read(reading or Reading(wall, steady, steady - began), self.state.counters)
             self.state.policy = self._policy()
             store.version = self.version + 1
             yield store, self._clock.now

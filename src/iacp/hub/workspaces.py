@@ -14,6 +14,7 @@ from iacp.hub.jobs import Job
 from iacp.hub.workspace import Workspace
 from iacp.protocol.errors import Refusal
 from iacp.protocol.identity import HUB
+from iacp.rules import clock_steps
 from iacp.rules.world import World
 from iacp.store import pruning
 from iacp.store.database import StoreError
@@ -109,10 +110,10 @@ class Sweep:
     def step(self, world: World, store: Transaction) -> bool:
         if pruning.drop_replays(store, world.now.timestamp()):
             return True
-        if self._retention.events is None:
+        if self._retention.events is None or not clock_steps.may_forget(world):
             return False
         before = world.now - timedelta(seconds=self._retention.events)
-        if pruning.drop_events(store, stamp(before)) or pruning.drop_spans(store, before.timestamp()):
+        if pruning.drop_events(store, stamp(before), stamp(world.now)) or pruning.drop_spans(store, before.timestamp()):
             return True
         if versions := pruning.drop_entries(store, before.timestamp()):
             # A node that has not come this far can no longer learn that they were closed.
@@ -124,6 +125,7 @@ class Sweep:
     def _drop_messages(self, world: World, store: Transaction) -> bool:
         if self._retention.messages is None or self._after is None:
             return False
-        threads, self._after = pruning.old_threads(store, self._after, world.now.timestamp() - self._retention.messages)
+        now = world.now.timestamp()
+        threads, self._after = pruning.old_threads(store, self._after, now - self._retention.messages, now)
         pruning.drop_threads(store, [thread for thread in threads if thread not in world.state.mail_in])
         return self._after is not None

@@ -29,7 +29,7 @@ def bottlenecks(world: World, caller: Caller, command: GetBottlenecks) -> Later[
         going_on = spans.open_leases(leases, now)
         rows = [(span.label, span.kind, span.outcome, 1, span.ended - max(start, span.began)) for span in going_on]
         tallies: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(int))
-        for resource, kind, outcome, count, seconds in (*history.span_totals(start), *rows):
+        for resource, kind, outcome, count, seconds in (*history.span_totals(start, now.timestamp()), *rows):
             for tally in (tallies[resource], tallies[""]):
                 _add(tally, kind, outcome, count, seconds)
         total = Contention.model_validate({"resource": "", **tallies.pop("", {})})
@@ -83,9 +83,9 @@ def timeline(world: World, caller: Caller, command: GetTimeline) -> Later[Timeli
     def answer(history: History) -> Timeline:
         going_on = [*(spans.of_state(agent, now) for agent in agents), *spans.open_leases(leases, now)]
         known = {span.agent for span in going_on if span.agent > after}
-        names = sorted(known.union(history.agents_with_spans(start, after, command.limit + 1)))
+        names = sorted(known.union(history.agents_with_spans(start, now.timestamp(), after, command.limit + 1)))
         listed = names[: command.limit]
-        over = history.span_groups(start, grain, listed[0], listed[-1]) if listed else []
+        over = history.span_groups(start, now.timestamp(), grain, listed[0], listed[-1]) if listed else []
         tracks: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)
         for group in (*over, *((span, 1, span.ended - span.began) for span in going_on)):
             tracks[group[0].agent, group[0].kind].append(group)

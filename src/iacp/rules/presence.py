@@ -122,6 +122,8 @@ def _returning(world: World, caller: Caller) -> AgentEntry:
     if past is None:
         person = caller.token.person
         return AgentEntry(id=caller.id, person=person, state="idle", since=now, heard_at=now, channels=[GENERAL])
+    # Hub time may have stepped back while it was away.
+    past = past.but(woken_at=[at for at in past.woken_at if at <= now], lingers_until=None)
     return past.but(state="idle", since=now, role=_role_still_of(world, past), successor=None)
 
 

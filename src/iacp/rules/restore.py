@@ -11,7 +11,9 @@ def start_afresh(world: World) -> None:
     counters = world.state.counters
     for name in ("seq", "fence", "revision"):
         # No hub gives out a million a second, so this is past any that the old one can have reached.
-        counters[name] = max(world.last(name), int(world.now.timestamp() * 1_000_000))
+        now = int(world.now.timestamp() * 1_000_000)
+        # After a restore under a wrong clock, a number is ahead of the time. Each later one must still move it further.
+        counters[name] = now if now > world.last(name) else world.last(name) + now // 1000
     for name in ("message", "item", "lease", "task", "token"):
         counters[name] = world.last(name) + _ID_GAP
     for lease in world.state.leases.all():

@@ -27,7 +27,7 @@ def get(world: World, caller: Caller, command: GetSummary) -> Later[Summary]:
     since, still_open = world.now - timedelta(seconds=command.seconds), list(_open(world, caller))[:MOST_OPEN]
 
     def answer(history: History) -> Summary:
-        events = history.latest_events(_TYPES, since, MOST_READ)
+        events = history.latest_events(_TYPES, since, world.now, MOST_READ)
         lists: dict[Heading, list[Happening]] = {"finished": [], "decided": [], "failed": []}
         for type, at, actor, data in reversed(events):
             if told := _told(history, type, _name(actor), data):

@@ -1,5 +1,7 @@
 """Dropping what is old, a little at a time. Each function says whether there may be more."""
 
+from itertools import takewhile
+
 from iacp.store.transaction import Transaction
 
 AT_ONCE = 500
@@ -12,11 +14,14 @@ def drop_replays(store: Transaction, now: float) -> bool:
     return _delete(store, f"replays WHERE (key, workspace, caller) IN ({expired})", at=now)
 
 
-def drop_events(store: Transaction, before: str) -> bool:
-    """Only from the start of the log, so that what is left has no gap."""
-    oldest = "SELECT seq, at FROM events WHERE workspace = :workspace ORDER BY seq LIMIT :most"
-    last = f"SELECT max(seq) FROM ({oldest}) AS oldest WHERE at < :before"
-    return _delete(store, f"events WHERE workspace = :workspace AND seq <= ({last})", before=before)
+def drop_events(store: Transaction, before: str, now: str) -> bool:
+    """Only from the start of the log, so that what is left has no gap.
+
+    What a wrong clock has dated goes with its neighbours: it neither holds them back nor takes them along.
+    """
+    oldest = "SELECT seq, at FROM events WHERE workspace = :workspace AND at <= :at ORDER BY seq LIMIT :most"
+    old = list(takewhile(lambda row: row[1] < before, store.select(oldest, at=now, most=AT_ONCE)))
+    return bool(old) and _delete(store, "events WHERE workspace = :workspace AND seq <= :last", last=old[-1][0])
 
 
 def drop_spans(store: Transaction, before: float) -> bool:
@@ -35,7 +40,7 @@ def drop_entries(store: Transaction, before: float) -> list[int]:
     return [version for (version,) in store.change(sql, before=before, most=AT_ONCE)]
 
 
-def old_threads(store: Transaction, after: int, before: float) -> tuple[list[int], int | None]:
+def old_threads(store: Transaction, after: int, before: float, now: float) -> tuple[list[int], int | None]:
     """Of the next messages, the threads that they begin and in which nothing is newer; and where to go on."""
     rows = store.select(
         "SELECT id, written_at, CASE WHEN id = thread THEN"
@@ -45,7 +50,7 @@ def old_threads(store: Transaction, after: int, before: float) -> tuple[list[int
         most=AT_ONCE,
     )
     threads = [id for id, _, latest in rows if latest is not None and latest < before]
-    return threads, rows[-1][0] if any(written_at < before for _, written_at, _ in rows) else None
+    return threads, rows[-1][0] if any(not before <= written_at <= now for _, written_at, _ in rows) else None
 
 
 def drop_threads(store: Transaction, threads: list[int]) -> None:

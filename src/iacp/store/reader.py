@@ -60,13 +60,16 @@ class Reader:
                     break
         return events
 
-    def latest_events(self, types: Collection[str], since: datetime, limit: int) -> list[tuple[str, str, str, str]]:
+    def latest_events(
+        self, types: Collection[str], since: datetime, until: datetime, limit: int
+    ) -> list[tuple[str, str, str, str]]:
         """The type, time, actor and JSON data of each, newest first. They must not be about messages."""
         names = {f"type{index}": type for index, type in enumerate(types)}
         return self._ask(
-            "SELECT type, at, actor, data FROM events WHERE workspace = :workspace AND at >= :since"
+            "SELECT type, at, actor, data FROM events WHERE workspace = :workspace AND at BETWEEN :since AND :until"
             f" AND type IN ({', '.join(f':{name}' for name in names)}) ORDER BY seq DESC LIMIT :limit",
             since=since.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
+            until=until.strftime("%Y-%m-%dT%H:%M:%S.%fZ"),
             limit=limit,
             **names,
         ).fetchall()
@@ -137,25 +140,29 @@ class Reader:
         )
         return [name for (name,) in rows]
 
-    def span_totals(self, start: float) -> list[tuple[str, str, str, int, float]]:
+    def span_totals(self, start: float, end: float) -> list[tuple[str, str, str, int, float]]:
         """For each resource, kind and outcome: how many spans have ended since `start`, and their time after it."""
         return self._ask(
             "SELECT label, kind, outcome, count(*), sum(ended - CASE WHEN began > :start THEN began ELSE :start END)"
             f" {_SPANS} AND kind != 'state' GROUP BY 1, 2, 3",
             start=start,
+            end=end,
         ).fetchall()
 
-    def agents_with_spans(self, start: float, after: str, limit: int) -> list[str]:
+    def agents_with_spans(self, start: float, end: float, after: str, limit: int) -> list[str]:
         query = f"SELECT DISTINCT agent {_SPANS} AND kind != 'denial' AND agent > :after ORDER BY 1 LIMIT :limit"
-        return [agent for (agent,) in self._ask(query, start=start, after=after, limit=limit)]
+        return [agent for (agent,) in self._ask(query, start=start, end=end, after=after, limit=limit)]
 
-    def span_groups(self, start: float, grain: float, first: str, last: str) -> list[tuple[Span, int, float]]:
+    def span_groups(
+        self, start: float, end: float, grain: float, first: str, last: str
+    ) -> list[tuple[Span, int, float]]:
         """Each span, except that like ones shorter than `grain` come as one, with their count and their time."""
         rows = self._ask(
             f"SELECT kind, agent, label, min(began), max(ended), count(*), sum(ended - began) {_SPANS}"
             " AND kind != 'denial' AND agent BETWEEN :first AND :last GROUP BY 1, 2, 3,"
             " CASE WHEN ended - began < :grain THEN cast((began - :start) / :grain AS INTEGER) ELSE began END",
             start=start,
+            end=end,
             grain=grain,
             first=first,
             last=last,
@@ -187,7 +194,7 @@ def indexable(key: str) -> str:
     return key if len(key) <= 400 else hashlib.sha256(key.encode()).hexdigest()
 
 
-_SPANS = "FROM spans WHERE workspace = :workspace AND ended > :start"
+_SPANS = "FROM spans WHERE workspace = :workspace AND ended > :start AND ended <= :end"
 _UNSEEN = (
     "sender != :reader AND deleted = 0 AND NOT EXISTS ("
     " SELECT 1 FROM shown WHERE shown.workspace = :workspace AND reader = :reader AND message_id = messages.id)"

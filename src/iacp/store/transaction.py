@@ -51,6 +51,9 @@ class Transaction(Reader):
         self._replays[caller, key] = fingerprint, answer
         self._put("replays", (caller, key), key, self._workspace, caller, fingerprint, answer, expires_at)
 
+    def move_replays(self, seconds: float) -> None:
+        self.change("UPDATE replays SET expires_at = expires_at + :by WHERE workspace = :workspace", by=seconds)
+
     def put_counters(self, counters: str) -> None:
         self._put("workspaces", None, self._workspace, self.version, counters)
 

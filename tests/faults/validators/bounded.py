@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from tests.faults.history import ENDINGS
+from tests.faults.nemesis import LONGEST_SKEW
 from tests.faults.validators.replay import replay
 
 LONGEST_GRACE = 30
@@ -14,8 +15,7 @@ def validate(history):
     yield from _terms_are_kept(history)
     yield from _nothing_outlives_its_deadline(history)
     yield from _no_holder_hears_of_a_return(history)
-    if history.database == "postgres":
-        yield from _hub_time_is_the_databases(history)
+    yield from _hub_time_is_right(history)
 
 
 def _terms_are_kept(history):
@@ -35,6 +35,8 @@ def _terms_are_kept(history):
                 yield f"Lease {lease.id} got a second grace at event {event.seq}."
             graced.add(lease.id)
             yield from _lasts_at_most(min(lease.ttl, LONGEST_GRACE), lease, event)
+        elif event.type == "lease.retimed" and history.faults_under_a_wrong_clock:
+            yield from _lasts_at_most(lease.ttl, lease, event)
         elif (before := open_leases.get(lease.id)) and lease.expires_at > before.expires_at:
             yield f"Lease {lease.id} was extended by {event.type}, event {event.seq}."
 
@@ -73,9 +75,10 @@ def _no_holder_hears_of_a_return(history):
             yield f"{call.client} was told that lease {lease.id} had ended, and then that it is {lease.status}."
 
 
-def _hub_time_is_the_databases(history):
-    """Or a node with a wrong clock could stretch a TTL. The database's clock is the clients', and never skewed."""
+def _hub_time_is_right(history):
+    """PostgreSQL's clock is the clients', and never skewed. On SQLite the hub follows a skew that lasts, and no flash."""
+    tolerance = CLOCK_TOLERANCE + (LONGEST_SKEW + 60 if history.faults_under_a_wrong_clock else 0)
     for call in history.answered("messages.post"):
         at = call.answer.message.at.timestamp() - history.epoch
-        if not call.began - CLOCK_TOLERANCE <= at <= call.ended + CLOCK_TOLERANCE:
+        if not call.began - tolerance <= at <= call.ended + tolerance:
             yield f"Message {call.answer.message.id} is dated {at - call.began:+.1f} s from when it was sent."

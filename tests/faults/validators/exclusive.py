@@ -2,6 +2,8 @@
 
 from tests.faults.validators.replay import conflict, replay
 
+UNNOTICED_JUMP = 0.3
+
 
 def validate(history):
     yield from _no_grant_conflicts(history)
@@ -38,10 +40,13 @@ def _beliefs(history):
     """When a holder could rely on its lease: from an answer, for `expires_in` from its request or until it let go."""
     let_go = {call.fields["id"]: call.began for call in history.made("leases.release")}
     let_go |= {call.fields["lease"]: call.began for call in history.made("tasks.finish")}
-    # On SQLite the node's clock is the hub's, and no lease can outlast a jump of that.
-    jumps = [fault for fault in history.faults if fault.kind == "skew_clock" and history.database == "sqlite"]
+    # A hub that starts cannot tell a clock that is ahead from the time that it was down.
+    jumps = [fault for fault in history.faults_under_a_wrong_clock if fault.kind in ("kill_node", "stop_node")]
+    skews = [fault for fault in history.faults_under_a_wrong_clock if fault.kind == "skew_clock"]
     for call in history.answered("leases.acquire", "leases.renew", "tasks.claim"):
         if (lease := call.answer.lease) and lease.status == "granted":
-            until = min(call.began + lease.expires_in, let_go.get(lease.id, float("inf")))
+            until = call.began + lease.expires_in
+            until -= UNNOTICED_JUMP * any(call.began <= skew.ended and skew.began <= until for skew in skews)
+            until = min(until, let_go.get(lease.id, float("inf")))
             if call.ended < until and not any(call.began <= jump.ended and jump.began <= until for jump in jumps):
                 yield call.ended, until, lease

@@ -1,9 +1,12 @@
 """`ordered`: events are numbered without gaps in the order of their commits, and watchers get each one once."""
 
 from bisect import bisect_left
+from datetime import timedelta
 from itertools import accumulate, pairwise
 
 from tests.faults.validators.effects import effects
+
+SMALLEST_STEP_BACK = timedelta(seconds=30)
 
 
 def validate(history):
@@ -13,7 +16,8 @@ def validate(history):
         if history.log and (last := sightings[-1].seq if sightings else 0) < history.log[-1].seq:
             yield f"{watcher} never got beyond event {last} of {history.log[-1].seq}."
     for earlier, later in pairwise(history.log):
-        if later.at < earlier.at:
+        is_a_step = history.faults_under_a_wrong_clock and earlier.at - later.at > SMALLEST_STEP_BACK
+        if later.at < earlier.at and not is_a_step:
             yield f"Hub time went back by {earlier.at - later.at} at event {later.seq}."
     yield from _numbers_follow_real_time(history)
 
