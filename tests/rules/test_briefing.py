@@ -135,3 +135,12 @@ def test_between_tool_calls_come_requests_answers_and_notices_but_not_chat(team)
     text = agent.moment("tool").text
     assert all(each in text for each in ("please review", "8080", "x:y expired"))
     assert not any(each in text for each in ("chat", "by the way"))
+
+
+def test_only_a_model_that_can_claim_its_task_again_is_told_so(team):
+    dana, model, resident = team.person("dana"), team.agent("a"), team.agent("b")
+    model.tasks.claim(id=dana.tasks.create(title="One").task.id)
+    resident.tasks.claim(id=dana.tasks.create(title="Two").task.id, owner="replica")
+    assert "must finish; claiming it again" in model.brief()
+    assert "must finish" in (text := resident.brief())
+    assert "claiming it again" not in text

@@ -63,6 +63,23 @@ def test_workers_of_one_client_each_get_their_own_answers(workspace, run):
     assert len(workspace.admin.messages.history(channel="general").messages) == 40
 
 
+def test_a_child_calls_on_a_connection_of_its_own(run):
+    """Whether two on one connection read each other's answers is up to the scheduler."""
+    run("""
+        import psutil
+
+        def connections():
+            return {each.laddr for each in psutil.Process().net_connections()}
+
+        def call():
+            inherited = connections()
+            state()
+            assert inherited < connections(), "It used its parent's."
+
+        join(start(call))
+    """)
+
+
 def test_a_child_may_use_and_close_an_async_client_while_its_parent_waits_on_it(run):
     run("""
         shared = AsyncClient()
