@@ -76,7 +76,7 @@ def _no_holder_hears_of_a_return(history):
 
 
 def _hub_time_is_right(history):
-    """PostgreSQL's clock is the clients', and never skewed. On SQLite the hub follows a skew that lasts, and no flash."""
+    """PostgreSQL's clock is the clients', and never skewed. On SQLite the hub follows only a skew that lasts."""
     tolerance = CLOCK_TOLERANCE + (LONGEST_SKEW + 60 if history.faults_under_a_wrong_clock else 0)
     for call in history.answered("messages.post"):
         at = call.answer.message.at.timestamp() - history.epoch
