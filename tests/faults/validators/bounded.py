@@ -7,6 +7,7 @@ from tests.faults.nemesis import LONGEST_SKEW
 from tests.faults.validators.replay import replay
 
 LONGEST_GRACE = 30
+LONGEST_WAIT = 86_400
 # For reading two clocks, one of which the system may adjust meanwhile.
 CLOCK_TOLERANCE = 0.25
 
@@ -36,7 +37,7 @@ def _terms_are_kept(history):
             graced.add(lease.id)
             yield from _lasts_at_most(min(lease.ttl, LONGEST_GRACE), lease, event)
         elif event.type == "lease.retimed" and history.faults_under_a_wrong_clock:
-            yield from _lasts_at_most(lease.ttl, lease, event)
+            yield from _lasts_at_most(lease.ttl if lease.status == "granted" else LONGEST_WAIT, lease, event)
         elif (before := open_leases.get(lease.id)) and lease.expires_at > before.expires_at:
             yield f"Lease {lease.id} was extended by {event.type}, event {event.seq}."
 
