@@ -2,16 +2,17 @@
 
 import os
 
+_UNDER_WAY = ("MERGE_HEAD", "MERGE_MSG", "SQUASH_MSG", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply")
 _IN_REFTABLE = "ref: refs/heads/.invalid"
 
 
 class Checkout:
-    """`git_folder` is shared by all the worktrees of one clone."""
+    """`git_folder` is shared by all the worktrees of one clone. `own_folder` holds this one's index."""
 
     def __init__(self, root: str, git_folder: str, own_folder: str = "", head: str = "") -> None:
         self.root = root
         self.git_folder = git_folder
-        self._own_folder = own_folder
+        self.own_folder = own_folder
         self._head = head
 
     @property
@@ -20,8 +21,13 @@ class Checkout:
         if head == _IN_REFTABLE:
             from iacp.checkout import reftable
 
-            head = reftable.head_of(self._own_folder)
+            head = reftable.head_of(self.own_folder)
         return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else None
+
+    @property
+    def is_merging(self) -> bool:
+        """Whether git has staged what is incoming, and waits for a commit that takes all of it."""
+        return any(os.path.exists(os.path.join(self.own_folder, name)) for name in _UNDER_WAY)
 
 
 def around(path: str) -> Checkout | None:

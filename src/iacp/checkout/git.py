@@ -2,6 +2,17 @@
 
 import os
 import subprocess
+import time
+from pathlib import Path
+
+from iacp.checkout.discovery import around
+
+_INERT = (
+    *("core.fsmonitor=", "core.hooksPath=/dev/null", "protocol.allow=never", "log.showSignature=false"),
+    *("core.splitIndex=false", "core.untrackedCache=true", "status.showUntrackedFiles=all"),
+)
+_REDIRECTING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_FILTERS: dict[tuple[str, bytes], list[str]] = {}
 
 
 class GitError(Exception):
@@ -12,10 +23,64 @@ class GitRefused(GitError):
     """Git ran, and said no."""
 
 
+class Inspector:
+    """Asks git about a repository by a `deadline`, and runs none of the hooks, filters or monitors that it names."""
+
+    def __init__(self, folder: str, deadline: float) -> None:
+        self._folder = folder
+        self._deadline = deadline
+
+    def ask(self, command: str, *arguments: str, input: bytes = b"", index: str = "") -> bytes:
+        """Git may write to an `index` of ours, and to nothing else."""
+        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+        env |= {"GIT_INDEX_FILE": index, "GIT_OPTIONAL_LOCKS": "1"} if index else {"GIT_OPTIONAL_LOCKS": "0"}
+        if command == "status":
+            env |= _without_filters(self._filters())
+        settings = [word for each in _INERT for word in ("-c", each)]
+        return _run(self._folder, settings, [command, *arguments], self._deadline - time.monotonic(), env, input)
+
+    def lines(self, command: str, *arguments: str) -> list[str]:
+        """Empty if git says no."""
+        try:
+            return os.fsdecode(self.ask(command, *arguments)).splitlines()
+        except GitRefused:
+            return []
+
+    def _filters(self) -> list[str]:
+        checkout = around(self._folder)
+        files = [Path(checkout.git_folder, "config"), Path(checkout.own_folder, "config.worktree")] if checkout else []
+        config = b"".join(file.read_bytes() for file in files if file.is_file())
+        # Asking costs a third of a scan. The answer holds while the settings do, unless they take in another file.
+        if (known := _FILTERS.get((self._folder, config))) is None or b"include" in config.lower():
+            settings = self.lines("config", "--name-only", "--get-regexp", r"^filter\.")
+            known = _FILTERS[self._folder, config] = sorted({name.rpartition(".")[0] for name in settings})
+        return known
+
+
+def _without_filters(filters: list[str]) -> dict[str, str]:
+    keys = [f"{each}.{setting}" for each in filters for setting in ("clean", "process", "required")]
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+    for number, key in enumerate(keys, first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+    return env
+
+
 def git(folder: str, *arguments: str, timeout: float | None = None) -> bytes:
-    command = ["git", "--no-optional-locks", "-C", folder, *arguments]
+    return _run(folder, ["--no-optional-locks"], list(arguments), timeout)
+
+
+def _run(
+    folder: str,
+    options: list[str],
+    arguments: list[str],
+    timeout: float | None,
+    env: dict[str, str] | None = None,
+    input: bytes = b"",
+) -> bytes:
+    command = ["git", *options, "-C", folder, *arguments]
     try:
-        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, timeout=timeout)
+        done = subprocess.run(command, capture_output=True, input=input, timeout=timeout, env=env)
     except subprocess.TimeoutExpired:
         raise GitError(f"`git {arguments[0]}` took too long in {folder}.") from None
     except (OSError, ValueError) as error:

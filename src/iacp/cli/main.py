@@ -28,6 +28,8 @@ COMMANDS = {
     "status": "status:status",
     "since": "since:since",
     "watch": "watch:watch",
+    "changes": "changes:changes",
+    "recover": "recover:recover",
     "pause": "pauses:pause",
     "resume": "pauses:resume",
     "open": "access:open_console",

@@ -17,7 +17,8 @@ from iacp.sdk import Client, IacpError
 def precommit() -> None:
     """Check the staged files against others' leases. `iacp setup --git` has git run this."""
     enabled = enabled_around(os.getcwd())
-    if enabled is None or is_off():
+    # What a merge has staged is not the committer's to leave out.
+    if enabled is None or is_off() or enabled.checkout.is_merging or os.environ.get("IACP_FORCE") == "1":
         return
     try:
         with Client(timeout=2, patience=0) as hub:

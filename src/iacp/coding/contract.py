@@ -31,10 +31,14 @@ class HookEvent:
     session replaces the one that its client ran before. `command`: a shell command, to be run in `folder`.
     `skips_git_hooks`: that shell does. `delegates`: a subagent starts or ends, and its events are not marked.
     `is_new`: the session has never run before.
+
+    `call` is the same before and after one tool call. An edit tool `writes` each path in one of the ways of
+    `work.activity.Call`, and gives the `content` of a whole file. A tool `reads` each path, whole or not.
     """
 
-    paths: "tuple[str, ...] | list[str]" = ()
-    command = folder = detail = ""
+    writes: "dict[str, str]" = {}
+    reads: "dict[str, bool]" = {}
+    command = folder = detail = call = content = ""
     whole = mute = is_cleared = is_new = skips_git_hooks = False
     delegates: bool | None = None
 

@@ -1,6 +1,8 @@
 """The hook: a client's payload in, `hooks.report` to the hub, the hub's guidance out.
 
-It only translates. Of a payload, nothing but the moment and the paths at stake leaves this machine.
+Of a payload, nothing but the moment and the paths at stake leaves this machine, and of a file only its hash and who
+changed which lines.
+
 Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on. Only at a headless run's stop may
 it wait for longer, since nothing could wake that run afterwards.
 """
@@ -12,10 +14,13 @@ import time
 from iacp import __version__
 from iacp.coding import clients
 from iacp.coding.contract import LONGEST_LINGER
-from iacp.coding.reports import Unchecked, reports_of
+from iacp.coding.reports import reports_of
 from iacp.coding.session import Session, find_session, if_writable, may_be_on, tidy_up, working_folder
+from iacp.coding.tool_call import folders_named_by
+from iacp.coding.tracker import Tracker
 from iacp.local import names, quickjson, sessions, troubles
 from iacp.local.home import Damaged, LocalError
+from iacp.local.repositories import has_enabled_below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +28,7 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
     from iacp.coding.contract import Client, HookEvent, Json
+    from iacp.coding.tool_call import ToolCall
 
 PATIENCE = 1.6
 
@@ -57,21 +63,20 @@ def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") ->
     session_id, folder = client.locate(payload)
     # With no id, the client's process is the nearest thing to a session.
     whose = names.fingerprint(session_id or str(os.getppid()))
-    event, session, for_person = None, None, []
+    event, session, tracker, for_person = None, None, None, []
     guidance: Json = {}
     try:
         folder = folder or working_folder()
         event = _read(client, payload, session_id)
-        if not (event and (session := find_session(client, session_id, folder, is_new=event.is_new))):
+        if not (event and (session := _session_of(client, session_id, event, folder))):
             return
-        guidance, deadline = _guide(session, event, folder, deadline)
+        tracker = Tracker(session, deadline)
+        guidance, deadline = _guide(session, tracker, event, folder, deadline)
     except _Unreadable as error:
         if not may_be_on(folder or "/"):
             return
         cause = f"Its client sent a hook {error}. Upgrade IACP, and run `iacp setup` again."
         troubles.note("payload", _unprotected(cause), whose)
-    except Unchecked as error:
-        troubles.note("unchecked", f"IACP let a git command run without checking it. {error}", whose)
     except LocalError as error:
         troubles.note("damaged" if isinstance(error, Damaged) else "hub", _unprotected(str(error)), whose)
     except Exception as error:  # Nothing else would ever say so.
@@ -83,7 +88,8 @@ def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") ->
     if (moment := event.moment if event else None) not in ("abort", "end"):
         for_person += troubles.take_untold(whose, may_repeat=moment == "prompt")
     told = client.tell_person("\n".join(for_person)) if for_person else {}
-    emit(told | (client.answer(payload, guidance["proceed"], guidance["text"]) if guidance else {}))
+    text = _for_the_model([*(tracker.news if tracker else ()), guidance.get("text", "")])
+    emit(told | (client.answer(payload, guidance.get("proceed", True), text) if guidance or text else {}))
     # Only once the text is out: a hook that dies before this line has lost nothing.
     if session and guidance.get("receipt"):
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)
@@ -101,22 +107,63 @@ def _read(client: "Client", payload: "Json", session_id: str) -> "HookEvent | No
     return event
 
 
+def _session_of(client: "Client", id: str, event: "HookEvent", folder: str) -> Session | None:
+    """One that was started above its repository joins that with the first tool call that reaches into it."""
+    session = find_session(client, id, folder, is_new=event.is_new)
+    if session is None and event.moment in ("edit", "tool") and has_enabled_below(folder):
+        session = next(filter(None, (find_session(client, id, each) for each in folders_named_by(event, folder))), None)
+    return session
+
+
+def _for_the_model(texts: list[str]) -> str:
+    text = "\n".join(filter(None, texts))
+    if "`iacp " not in text:
+        return text
+    from iacp.coding import news
+
+    return news.with_our_path(text)
+
+
 def _unprotected(cause: str) -> str:
     return f"IACP is not protecting this session. {cause} Work goes on without it."
 
 
-def _guide(session: Session, event: "HookEvent", folder: str, deadline: float) -> "tuple[Json, float]":
+def _guide(
+    session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float
+) -> "tuple[Json, float]":
     """The hub's guidance, and the deadline for what remains."""
     begins_turn = event.moment in ("start", "prompt")
     extras = _begin(session, event) if begins_turn else {}
     if event.delegates is not None:
         session.set_delegating(event.delegates)
     event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
-    guidance = _consult(session, event, extras, folder, deadline)
+    if event.moment == "edit":
+        return _guard(session, tracker, event, folder, deadline), deadline
+    if event.moment != "waiting":
+        tracker.catch_up(event, folder, extras.get("succeeds"))
+    if event.moment == "stop" and tracker.news:  # It has a loss to put right.
+        return {"proceed": False}, deadline
+    guidance = _consult(session, event, None, extras, deadline)
     if guidance.get("is_waiting") and session.client.is_headless():
-        guidance = _consult(session, event, {"wait": LONGEST_LINGER}, folder, deadline + LONGEST_LINGER)
+        guidance = _consult(session, event, None, {"wait": LONGEST_LINGER}, deadline + LONGEST_LINGER)
         deadline = time.monotonic() + PATIENCE
     return guidance, deadline
+
+
+def _guard(session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float) -> "Json":
+    """A pause or a lease comes first, since the hub wakes the agent when that ends."""
+    call, denial = tracker.foresee(event, folder)
+    guidance: Json = {"proceed": True}
+    try:
+        guidance = _consult(session, event, None if denial and not denial.is_leased else call, {}, deadline)
+        if denial and guidance["proceed"]:
+            guidance = {"proceed": False, "text": denial.text}
+            if_writable(session.id, denial.on_given)
+    finally:
+        # Also with the hub down, when the call goes ahead.
+        if guidance["proceed"]:
+            tracker.begin(call)
+    return guidance
 
 
 def _begin(session: Session, event: "HookEvent") -> "Json":
@@ -135,11 +182,11 @@ def _begin(session: Session, event: "HookEvent") -> "Json":
     return {"succeeds": session.endpoint_of(str(before)).agent} if succeeds else {}
 
 
-def _consult(session: Session, event: "HookEvent", extras: "Json", folder: str, deadline: float) -> "Json":
+def _consult(session: Session, event: "HookEvent", call: "ToolCall | None", extras: "Json", deadline: float) -> "Json":
     may_start = event.moment not in ("stop", "abort", "end")
     guidance: Json = {"proceed": True}
     texts = []
-    for report in reports_of(session, event, folder, deadline):
+    for report in reports_of(session, event, call):
         guidance = session.hub.post("/v1/hooks.report", report | extras, deadline, may_start)
         if not (isinstance(guidance.get("proceed"), bool) and isinstance(guidance.get("text"), str)):
             raise LocalError("What answers at the hub's address is not a working hub.")

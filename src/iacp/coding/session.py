@@ -4,6 +4,7 @@ import os
 import time
 
 from iacp.checkout.discovery import Checkout
+from iacp.checkout.work.activity import unused_folders
 from iacp.coding.contract import Client
 from iacp.coding.http import Connection
 from iacp.local import endpoints, home, names, sessions, troubles
@@ -117,6 +118,10 @@ def tidy_up(deadline: float) -> None:
     """What is not done by then is left for the next session."""
     home.refresh_spares()
     troubles.prune()
+    for folder in unused_folders(home.path(home.CHECKOUTS)):
+        import shutil
+
+        shutil.rmtree(folder, ignore_errors=True)
     for name, files in sessions.unused().items():
         if time.monotonic() > deadline:
             return

@@ -10,6 +10,7 @@ from iacp.protocol.commands import Command
 from iacp.protocol.records import Record
 from iacp.rules import (
     attention,
+    authorship,
     gate,
     inbox,
     insights,
@@ -101,6 +102,8 @@ _handle(ops.leases_uphold, leases.uphold)
 _handle(ops.leases_get, leases.get)
 _handle(ops.leases_list, leases.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)
+_handle(ops.changes_report, authorship.report, decides_presence=True)
+_handle(ops.changes_list, authorship.list_changes)
 _handle(ops.policy_explain, leases.explain)
 
 _handle(ops.tasks_create, tasks.create, tasks.replay_creation, _BODY)

@@ -3,7 +3,7 @@
 `hub.json` is written by the local hub: its `url`, its operator's `token` and the `agent_token`.
 `machine.json` is written by commands: the `host` name, the enabled `repositories` by their git folder,
 the `logins` to other hubs by URL, and the `hub` to use outside those repositories, if not the local one.
-Each of these two has a spare copy. Every other file can be made anew.
+Each of these two has a spare copy. `checkouts/` holds uncommitted work. Every other file can be made anew.
 """
 
 import os
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 HUB_FILE = "hub.json"
 MACHINE_FILE = "machine.json"
 TROUBLES = "troubles"
+CHECKOUTS = "checkouts"
 
 # What a field must be, if it is there, in the files that have a spare.
 _FIELDS: "dict[str, dict[str, Any]]" = {

@@ -40,6 +40,11 @@ def if_enabled(checkout: Checkout) -> Enabled | None:
     return Enabled(checkout, found["name"], found.get("hub")) if found else None
 
 
+def has_enabled_below(folder: str) -> bool:
+    above = os.path.realpath(folder).rstrip("/") + "/"
+    return any(git_folder.startswith(above) for git_folder in recorded())
+
+
 def hub_for(folder: str) -> str | None:
     """Its repository's or, outside any, this machine's default."""
     return enabled.hub if (enabled := enabled_around(folder)) else home.read(home.MACHINE_FILE).get("hub")

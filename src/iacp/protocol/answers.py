@@ -8,6 +8,7 @@ from iacp.protocol.records import (
     AgentStatus,
     Channel,
     Delivery,
+    FileChange,
     Item,
     Lease,
     Message,
@@ -150,6 +151,17 @@ class Guidance(Briefing):
     proceed: bool = True
     name: str = ""
     is_waiting: bool = False
+
+
+class Absent(Record):
+    absent: list[str] = []
+
+
+class Changes(Record):
+    """`total` counts those beyond the limit too."""
+
+    changes: list[FileChange]
+    total: int
 
 
 class Acquired(Record):

@@ -10,6 +10,8 @@ from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, Tas
 
 Moment = Literal["start", "prompt", "edit", "git", "tool", "waiting", "stop", "abort", "end"]
 GitAction = Literal["stash", "reset", "switch", "restore", "clean", "add", "commit_all", "commit"]
+Agents = Annotated[list[Line], Field(max_length=limits.AUTHORS)]
+LineRange = Annotated[list[Id], Field(min_length=2, max_length=2)]
 OuterOwner = Annotated[str, Field(max_length=limits.OUTER_OWNER_LENGTH)]
 
 
@@ -245,7 +247,8 @@ class Gate(Command):
 class Report(Command):
     """Report a moment in a coding agent's turn, and learn whether to go on and what to tell the model.
 
-    At `stop`, a run that cannot be woken may `wait` for what it was denied.
+    At `stop`, a run that cannot be woken may `wait` for what it was denied. Paths that git has `ignored` are nobody's
+    work, so an edit takes no lease on them.
     """
 
     moment: Moment
@@ -255,11 +258,55 @@ class Report(Command):
     detail: Line = ""
     whole: bool = False
     mute: bool = False
+    ignored: bool = False
     action: GitAction | None = None
     committed_ago: Annotated[dict[Path, Annotated[float, Field(ge=0)]], Field(max_length=limits.RESOURCES)] = {}
     succeeds: Line | None = None
     wait: Wait = 0
     budget: Budget = limits.DEFAULT_BUDGET
+
+
+class GivenAuthorship(Command):
+    agent: Line | None = None
+    may_be: Agents = []
+    lines: Annotated[list[LineRange], Field(max_length=limits.LINE_RANGES)] = []
+
+
+class ChangedFile(Command):
+    """With no `authors`, it has no uncommitted change any more."""
+
+    path: Path
+    hash: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = None
+    authors: Annotated[list[GivenAuthorship], Field(max_length=limits.AUTHORS)] = []
+
+
+class LostWork(Command):
+    """Lines that one of the `victims` had in those files went, by a command of one of the `doers`, or of none.
+
+    A `mishap` is one that nobody asked for. Once it is `restored`, nobody need hear of it.
+    """
+
+    id: Annotated[str, Field(pattern="^[0-9a-f]{6}$")]
+    victims: Agents
+    doers: Agents = []
+    paths: Annotated[list[Path], Field(max_length=limits.RESOURCES)] = []
+    mishap: bool = False
+    restored: bool = False
+
+
+class ReportChanges(Command):
+    """Say who has changed what in a checkout, and whose work was lost. Learn which of those `agents` have left."""
+
+    checkout: GivenCheckout
+    files: Annotated[list[ChangedFile], Field(max_length=limits.RESOURCES)] = []
+    losses: Annotated[list[LostWork], Field(max_length=limits.LOSSES)] = []
+    agents: Annotated[list[Line], Field(max_length=limits.LONGEST_PAGE)] = []
+
+
+class ListChanges(Command):
+    """List the uncommitted files of all checkouts with their authors, the last changed first."""
+
+    limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
 
 
 class Acquire(Command):

@@ -96,6 +96,8 @@ attention_get = Operation("attention.get", commands.GetAttention, answers.Attent
 summary_get = Operation("summary.get", commands.GetSummary, answers.Summary, READERS, reads=True)
 
 hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)
+changes_report = Operation("changes.report", commands.ReportChanges, answers.Absent, AGENTS)
+changes_list = Operation("changes.list", commands.ListChanges, answers.Changes, READERS, reads=True)
 
 leases_acquire = Operation("leases.acquire", commands.Acquire, answers.Acquired, MEMBERS)
 leases_renew = Operation("leases.renew", commands.Renew, answers.OneLease, MEMBERS)

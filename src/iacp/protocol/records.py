@@ -192,6 +192,27 @@ class Request(Record):
     answer: int | None = None
 
 
+class Authorship(Record):
+    """Whose some lines are: an `agent`'s, or nobody knows. Then they `may_be` those agents', or else a person's.
+
+    `lines` are pairs of the first and the last. One who only removed lines has none.
+    """
+
+    agent: str | None = None
+    may_be: list[str] = []
+    lines: list[list[int]] = []
+
+
+class FileChange(Record):
+    """A file with uncommitted changes in one checkout, whose `place` is its host and root. `hash` is git's for it."""
+
+    place: str
+    resource: str
+    at: datetime
+    hash: str | None = None
+    authors: list[Authorship] = []
+
+
 class Pause(Record):
     """It stops one `agent`, or else those of a `person` in a `repo`, where null means any. `text` says so in words."""
 

@@ -1,11 +1,15 @@
-"""Who last edited each file. A turn's end frees the file, but its changes are at risk until they are merged."""
+"""Who has changed each file, and whose work was lost. That is worked out beside the files, and reported here."""
 
-from iacp.protocol.records import Checkout
+from heapq import nlargest
+
+from iacp.protocol.answers import Absent, Changes
+from iacp.protocol.commands import ChangedFile, ListChanges, LostWork, ReportChanges
+from iacp.protocol.records import Authorship, Checkout
 from iacp.protocol.resources import fold, path_in
 from iacp.rules import wording
-from iacp.rules.entries import LeaseEntry, TouchEntry
+from iacp.rules.entries import LeaseEntry, Notice, TouchEntry, checkout_key
 from iacp.rules.mail import delivery
-from iacp.rules.world import World
+from iacp.rules.world import Caller, World
 
 MOST_TOUCHES = 2_000
 
@@ -16,6 +20,56 @@ def resources_in(checkout: Checkout, paths: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def report(world: World, caller: Caller, command: ReportChanges) -> Absent:
+    place = checkout_key(caller.id, command.checkout)
+    for file in command.files:
+        for resource in resources_in(command.checkout, [file.path]):
+            _note_change(world, place, resource, file)
+    for loss in command.losses:
+        for victim in (each for each in loss.victims if each in world.state.agents and [each] != loss.doers):
+            _tell_of_loss(world, victim, loss, resources_in(command.checkout, loss.paths))
+    return Absent(absent=[each for each in command.agents if each not in world.state.agents])
+
+
+def list_changes(world: World, caller: Caller, command: ListChanges) -> Changes:
+    uncommitted = [touch for touch in world.state.touches.all() if touch.authors]
+    return Changes(changes=[*nlargest(command.limit, uncommitted, key=lambda touch: touch.at)], total=len(uncommitted))
+
+
+def _note_change(world: World, place: str, resource: str, file: ChangedFile) -> None:
+    authors = [Authorship(**each.model_dump()) for each in file.authors]
+    touch = world.state.touches.get(TouchEntry.key_for(place, resource))
+    if touch is None:
+        agent = next((each.agent for each in authors if (each.agent or place) in world.state.agents), None) or place
+        if not authors or world.state.touches_by.count(agent) >= MOST_TOUCHES:
+            return
+        touch = TouchEntry(place=place, resource=resource, agent=agent, at=world.now)
+    new = touch.but(hash=file.hash, authors=authors, at=world.now if authors else touch.at)
+    if [each.agent for each in authors] == [each.agent for each in touch.authors]:
+        world.put(new)
+    else:
+        world.announce("file.changed", new.but(is_forgotten=not authors and touch.agent == place))
+
+
+def _tell_of_loss(world: World, victim: str, loss: LostWork, resources: list[str]) -> None:
+    earlier = [item for item in world.state.inbox_of[victim] if item.loss == loss.id]
+    for item in earlier if loss.restored else ():
+        delivery.close(world, item)
+    if loss.restored or earlier:
+        return
+    doers = [wording.who(world, each) for each in loss.doers if each in world.state.agents]
+    cause = f"A command of {' or '.join(doers[:3])}" if doers else "Something other than an agent's command"
+    whose = "your uncommitted lines" if len(loss.victims) == 1 else "uncommitted lines that may be yours"
+    text = f"{cause} removed {whose} from {wording.resources(world, resources, victim)}."
+    step = (
+        f"Run `iacp recover {loss.id}` to bring them back."
+        if loss.mishap
+        else f"That may have been meant. If your user still wants them, `iacp recover {loss.id}` brings them back."
+    )
+    kind: Notice = "work_lost" if loss.mishap else "work_removed"
+    delivery.notify(world, victim, kind, f"{text} {step} It keeps what is there now.", loss=loss.id)
+
+
 def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
     """Note an edit, and return the merge warnings that its agent has not had yet."""
     place, (resource,) = str(edit.place), edit.resources
@@ -23,7 +77,9 @@ def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
     if mine is None or mine.agent != edit.holder:
         if world.state.touches_by.count(edit.holder) >= MOST_TOUCHES:
             world.put(min(world.state.touches_by[edit.holder], key=lambda touch: touch.at).but(is_forgotten=True))
-        mine = TouchEntry(place=place, resource=resource, agent=edit.holder, at=world.now)
+        mine = (mine or TouchEntry(place=place, resource=resource, agent=place, at=world.now)).but(
+            agent=edit.holder, warned=[]
+        )
     mine = world.put(mine.but(at=world.now))
     lines = []
     for theirs in world.state.touches_of[fold(resource)] if warns else ():

@@ -12,7 +12,20 @@ from pydantic import Field
 
 from iacp.protocol.fields import Id
 from iacp.protocol.identity import host_of
-from iacp.protocol.records import Agent, Channel, Checkout, Delivery, Lease, Note, Pause, Record, Request, Task, Token
+from iacp.protocol.records import (
+    Agent,
+    Channel,
+    Checkout,
+    Delivery,
+    FileChange,
+    Lease,
+    Note,
+    Pause,
+    Record,
+    Request,
+    Task,
+    Token,
+)
 from iacp.protocol.resources import Pattern, fold, pattern_of
 
 SILENCE = timedelta(minutes=30)
@@ -26,6 +39,7 @@ REMEMBERED = timedelta(hours=24)
 Key = str | int
 Notice = (
     Literal["unanswered", "withdrawn", "file_free", "edit_warning", "resumed", "left_waiting"]
+    | Literal["work_lost", "work_removed"]
     | Literal["lease_granted", "lease_wanted", "lease_in_the_way", "lease_lost", "lease_dropped"]
     | Literal["task_ready", "task_unfinished", "task_ended", "task_cancelled", "task_stalled", "claim_lapsed"]
 )
@@ -213,6 +227,7 @@ class ItemEntry(Delivery, Entry):
     `on_behalf_of` is the person behind the work that it hands out; nobody, if its owner asked for it.
     `notice` names the kind of a message from the hub, and `is_fleeting` stood for some kinds in release 0.1.0.
     It is shown with the request that it is `about`. A notice is `in_person` if the task that it hands out is.
+    One about lost work names that `loss`.
     """
 
     table = "item"
@@ -230,6 +245,7 @@ class ItemEntry(Delivery, Entry):
     is_fleeting: bool = False
     is_broadcast: bool = False
     about: int | None = None
+    loss: str | None = None
     in_person: bool = False
     on_behalf_of: str | None = None
     wakes_left: int = 3
@@ -378,16 +394,17 @@ class LeaseEntry(Lease, Entry):
         return max(0.0, self.hold_left - (now - self.pressed_at).total_seconds())
 
 
-class TouchEntry(Forgettable):
-    """Who last edited a file in one checkout. It outlasts the turn, as uncommitted changes do."""
+class TouchEntry(FileChange, Forgettable):
+    """Who has changed a file in one checkout. It outlasts the turn, as uncommitted changes do.
+
+    `agent` edited it last. Where no agent is known to have, that is the checkout's `place`.
+    """
 
     table = "touch"
     is_expendable = True
+    public = FileChange
 
-    place: str
-    resource: str
     agent: str
-    at: datetime
     warned: list[str] = []
 
     @property

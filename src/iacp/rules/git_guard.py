@@ -1,4 +1,7 @@
-"""Why a git command must not run: it would reach another agent's uncommitted changes, or commit what they hold."""
+"""Why a git command must not run: it would reach another agent's uncommitted changes, or commit what they hold.
+
+Today's hook asks only about commits, and judges the rest beside the files. The other actions serve hooks of 0.1.0.
+"""
 
 from math import inf
 

@@ -7,9 +7,9 @@ from iacp.protocol.commands import Gate, GetBriefing, Join, Leave, Report
 from iacp.protocol.errors import invalid
 from iacp.protocol.identity import short_name
 from iacp.protocol.limits import fitted
+from iacp.protocol.quoting import QUOTED
 from iacp.rules import authorship, git_guard, pauses, presence, tasks, wording
 from iacp.rules.briefing import compose
-from iacp.rules.briefing.page import QUOTED
 from iacp.rules.entries import AgentEntry
 from iacp.rules.gate import gate
 from iacp.rules.leases import edits, lifecycle
@@ -85,7 +85,7 @@ def _guard(world: World, caller: Caller, agent: AgentEntry, command: Report) -> 
         intent = f"edit {wording.resources(world, files, agent.id)}" if files else "run that command"
         is_allowed, lines = False, [pauses.stop(world, pause, agent, intent)]
     elif command.moment == "edit":
-        is_allowed, lines = edits.edit(world, caller, checkout, command.paths)
+        is_allowed, lines = edits.edit(world, caller, checkout, command.paths, command.ignored)
     else:
         lines = git_guard.objections(world, caller, checkout, command)
         is_allowed = not lines

@@ -108,6 +108,11 @@ class Hooks(Namespace[C]):
     report = Method(ops.hooks_report)
 
 
+class Changes(Namespace[C]):
+    report = Method(ops.changes_report)
+    list = Method(ops.changes_list)
+
+
 class Leases(Namespace[C]):
     acquire = Method(ops.leases_acquire)
     renew = Method(ops.leases_renew)
@@ -158,6 +163,7 @@ class Operations(Generic[C]):
         self.attention: Attention[C] = Attention(client)
         self.summary: Summary[C] = Summary(client)
         self.hooks: Hooks[C] = Hooks(client)
+        self.changes: Changes[C] = Changes(client)
         self.leases: Leases[C] = Leases(client)
         self.policy: Policy[C] = Policy(client)
         self.tasks: Tasks[C] = Tasks(client)

@@ -1,4 +1,4 @@
-"""One simple command: its words, and the folder that it runs in."""
+"""One simple command: its words, the folder that it runs in, and the variables that are set for it."""
 
 # Stands for a word whose value is known only when the script runs.
 UNKNOWN = "\0"
@@ -9,11 +9,13 @@ class Matched(str):
 
 
 class Command:
-    """A redirection into a file is given as the command `> file`."""
+    """A redirection follows its command, as `> file`, `>> file` or `< file`. `input` is its here-document."""
 
-    def __init__(self, words: list[str], folder: str) -> None:
+    def __init__(self, words: list[str], folder: str, variables: "tuple[str, ...]" = (), input: str = "") -> None:
         self.words = words
         self.folder = folder
+        self.variables = variables
+        self.input = input
 
 
 def split_options(arguments: list[str], with_value: tuple[str, ...] = ()) -> tuple[set[str], list[str]]:

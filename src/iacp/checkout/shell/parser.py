@@ -1,10 +1,11 @@
-"""A script as the simple commands in it, each with the folder that it runs in."""
+"""A script as the simple commands in it, each without its wrappers and with the folder that it runs in."""
 
 import glob
 import os
+import re
 import shlex
 from collections.abc import Iterator
-from itertools import dropwhile, islice
+from itertools import islice
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -14,59 +15,180 @@ from iacp.checkout.shell.command import UNKNOWN, Command, Matched
 _BASH = Language(tree_sitter_bash.language())
 _LITERAL = {"word", "number", "raw_string", "string", "string_content", "concatenation", "command_name"}
 _OWN_FOLDER = {"subshell", "command_substitution", "process_substitution"}
-_WRITING = {">", ">>", ">|", "&>", "&>>"}
-_WRAPPERS = {"sudo", "env", "command", "exec", "nohup", "time"}
+_REDIRECTIONS = {">": ">", ">|": ">", "&>": ">", ">>": ">>", "&>>": ">>", "<": "<"}
+_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
+# Each runs the words that follow its options. These options take a value.
+_WRAPPERS = {
+    "sudo": ("-u", "-g", "-p", "-C", "-D", "-T", "--user", "--group", "--prompt", "--chdir"),
+    "doas": ("-u",),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "timeout": ("-k", "-s", "--kill-after", "--signal"),
+    "nice": ("-n", "--adjustment"),
+    "ionice": ("-c", "-n"),
+    "stdbuf": ("-i", "-o", "-e"),
+    "time": ("-f", "-o"),
+    "exec": ("-a",),
+    **dict.fromkeys(["command", "builtin", "nohup", "setsid", "rtk"], ()),
+}
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<(-?)[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([\w.-]+))""")
+_STAND_IN = re.compile(r"IACP_DOCUMENT_(\d+)")
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_MATCHES = 1024
+_DEEPEST = 100
 
 
-def commands(script: str, folder: str) -> Iterator[Command]:
-    root = Parser(_BASH).parse(script.encode(errors="replace")).root_node
-    return iter(()) if root.has_error else _walk(root, [folder])
+def commands(script: str, folder: str) -> list[Command]:
+    """What cannot be parsed is one unknown command."""
+    return list(_Shell(folder, []).run(script, 0))
 
 
-def _walk(node: Node, here: list[str]) -> Iterator[Command]:
-    """`here` holds the current folder, which `cd` changes for all that follows in the same shell."""
-    if node.type == "function_definition":
+class _Shell:
+    """`cd` and `export` change it for all that follows."""
+
+    def __init__(self, folder: str, documents: list[str], variables: tuple[str, ...] = ()) -> None:
+        self.folder = folder
+        self.documents = documents
+        self.variables = variables
+
+    def run(self, script: str, depth: int) -> Iterator[Command]:
+        root = Parser(_BASH).parse(self._without_documents(script).encode(errors="replace")).root_node
+        yield from [Command([UNKNOWN], self.folder)] if root.has_error else self._walk(root, depth)
+
+    def _without_documents(self, script: str) -> str:
+        """The grammar fails on much that may follow `<<END` on its line, so each becomes a here-string of one word."""
+        done, lines = [], script.split("\n")
+        while lines:
+            line = lines.pop(0)
+            for found in list(_HERE_DOCUMENT.finditer(line)):
+                ends = [each.lstrip("\t") for each in lines] if found[1] else lines
+                if (end := found[2] or found[3] or found[4]) in ends:
+                    line = line.replace(found[0], f"<<<IACP_DOCUMENT_{len(self.documents)} ", 1)
+                    self.documents.append("".join(f"{each}\n" for each in ends[: ends.index(end)]))
+                    del lines[: ends.index(end) + 1]
+            done.append(line)
+        return "\n".join(done)
+
+    def _walk(self, node: Node, depth: int) -> Iterator[Command]:
+        if depth > _DEEPEST or node.type == "function_definition":
+            yield Command([UNKNOWN], self.folder)
+            return
+        shell = _Shell(self.folder, self.documents, self.variables) if node.type in _OWN_FOLDER else self
+        redirections = [child for child in node.named_children if child.type == "file_redirect"]
+        for child in (each for each in node.named_children if each not in redirections):
+            yield from shell._walk(child, depth + 1)
+        if node.type == "declaration_command":
+            self.variables += tuple(_text(each) for each in node.named_children)
+        if node.type == "command":
+            parts = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
+            variables = tuple(_text(each) for each in node.named_children if each.type == "variable_assignment")
+            words = [word for part in parts if part for word in self._expand(part)]
+            yield from self._call(Command(words, self.folder, self.variables + variables, self._input(node)), depth)
+        for redirection in redirections:
+            yield from self._walk(redirection, depth + 1)
+        if target := node.child_by_field_name("destination"):
+            for operator in (_REDIRECTIONS[each.type] for each in node.children if each.type in _REDIRECTIONS):
+                yield Command([operator, *self._expand(target)], self.folder, self.variables)
+
+    def _input(self, command: Node) -> str:
+        siblings = command.parent.named_children if command.parent else []
+        given = (each for each in [*command.named_children, *siblings] if each.type == "herestring_redirect")
+        numbers = (int(number) for each in given for number in _STAND_IN.findall(_text(each)))
+        return next((self.documents[number] for number in numbers if number < len(self.documents)), "")
+
+    def _call(self, command: Command, depth: int) -> Iterator[Command]:
+        command = _unwrapped(command)
+        inner = _Shell(command.folder, self.documents, command.variables)
+        match command.words:
+            case ["cd" | "pushd", *_, target] if not target.startswith("-"):
+                self.folder = os.path.join(self.folder, target)
+            case ["cd" | "pushd" | "popd", *_]:
+                self.folder = f"/{UNKNOWN}"
+            case ["eval", *words] if UNKNOWN not in words:
+                yield from self.run(" ".join(words), depth + 1)
+            case [program, *words] if program in _SHELLS and (script := _script_of(words, command.input)):
+                yield from inner.run(script, depth + 1)
+            case [_, *_]:
+                yield command
+
+    def _expand(self, node: Node) -> list[str]:
+        """The words that it stands for, after braces, `~` and wildcards."""
+        if not _is_literal(node):
+            return [UNKNOWN]
+        while node.type == "command_name":
+            node = node.named_children[0]
+        try:
+            parts = node.named_children if node.type == "concatenation" else [node]
+            pattern = "".join(map(_as_pattern, parts))
+        except ValueError:
+            return [UNKNOWN]
+        return [word for each in islice(_unbraced(pattern), _MOST_MATCHES) for word in self._matches(each)]
+
+    def _matches(self, pattern: str) -> list[str]:
+        pattern = os.path.expanduser(pattern)
+        word = re.sub(r"\[([][*?{},~])\]", r"\1", pattern)
+        if UNKNOWN in self.folder or not glob.has_magic(pattern):
+            return [word]
+        matches = sorted(islice(glob.iglob(pattern, root_dir=self.folder), _MOST_MATCHES))
+        return [word] if matches in ([], [word]) else [Matched(each) for each in matches]
+
+
+def _unwrapped(command: Command) -> Command:
+    words, folder, variables = list(command.words), command.folder, command.variables
+    while words and (wrapper := os.path.basename(words[0])) in _WRAPPERS:
+        del words[0]
+        while words and (words[0].startswith("-") or _ASSIGNMENT.match(words[0])):
+            word = words.pop(0)
+            option, _, value = word.partition("=")
+            value = words.pop(0) if word in _WRAPPERS[wrapper] and words else value
+            if option == "--chdir" or (wrapper, option) in (("env", "-C"), ("sudo", "-D")):
+                folder = os.path.join(folder, value)
+            elif wrapper == "command" and option in ("-v", "-V"):
+                words = []
+            elif not word.startswith("-"):
+                variables += (word,)
+        if wrapper == "timeout" or (wrapper, words[:1]) == ("rtk", ["proxy"]):
+            del words[:1]
+    return Command([*map(os.path.basename, words[:1]), *words[1:]], folder, variables, command.input)
+
+
+def _script_of(arguments: list[str], input: str) -> str:
+    """What a shell is given with `-c`, or else on its standard input."""
+    words, is_given = iter(arguments), False
+    for word in words:
+        if not word.startswith(("-", "+")):
+            return word if is_given and word != UNKNOWN else ""
+        if not word.startswith("--"):
+            is_given = is_given or "c" in word
+            if word.endswith(("o", "O")):
+                next(words, None)
+    return input
+
+
+def _as_pattern(part: Node) -> str:
+    """What is quoted is put in brackets, where it means only itself."""
+
+    def quoted(text: str) -> str:
+        return re.sub(r"[][*?{},~]", r"[\g<0>]", text)
+
+    if part.type in ("word", "number"):
+        return re.sub(r"\\(.)", lambda escape: quoted(escape[1]), _text(part))
+    return quoted("".join(shlex.split(_text(part))))
+
+
+def _unbraced(pattern: str) -> Iterator[str]:
+    hidden = re.sub(r"\[[{},]\]", "___", pattern)
+    if not (found := _BRACES.search(hidden)):
+        yield pattern
         return
-    if node.type in _OWN_FOLDER:
-        here = here.copy()
-    for child in node.named_children:
-        yield from _walk(child, here)
-    if node.type == "command":
-        parts = [node.child_by_field_name("name"), *node.children_by_field_name("argument")]
-        yield from _run([word for part in parts if part for word in _expand(part, here[0])], here)
-    elif (target := node.child_by_field_name("destination")) and _WRITING & {each.type for each in node.children}:
-        yield Command([">", *_expand(target, here[0])], here[0])
+    commas = [at for at in range(*found.span(1)) if hidden[at] == ","]
+    bounds = zip([found.start(), *commas], [*commas, found.end() - 1], strict=True)
+    for start, end in bounds:
+        yield from _unbraced(pattern[: found.start()] + pattern[start + 1 : end] + pattern[found.end() :])
 
 
-def _run(words: list[str], here: list[str]) -> Iterator[Command]:
-    words = list(dropwhile(lambda word: word in _WRAPPERS or "=" in word, words))
-    match [os.path.basename(words[0]), *words[1:]] if words else []:
-        case ["cd" | "pushd", target] if target != "-":
-            here[0] = os.path.join(here[0], target)
-        case ["cd" | "pushd" | "popd", *_]:
-            here[0] = f"/{UNKNOWN}"
-        case ["timeout", _, *wrapped]:
-            yield from _run(wrapped, here)
-        case ["sh" | "bash" | "zsh", "-c" | "-lc" | "-ec", script, *_]:
-            yield from commands(script, here[0])
-        case [program, *arguments]:
-            yield Command([program, *arguments], here[0])
-
-
-def _expand(node: Node, folder: str) -> list[str]:
-    text = (node.text or b"").decode()
-    if not _is_literal(node) or ("{" in text and node.type == "concatenation"):
-        return [UNKNOWN]
-    try:
-        (word,) = shlex.split(text)
-    except ValueError:
-        return [UNKNOWN]
-    if {"'", '"', "\\"} & set(text) or UNKNOWN in folder:
-        return [word]
-    word = os.path.expanduser(word)
-    matches = sorted(islice(glob.iglob(word, root_dir=folder), _MOST_MATCHES))
-    return [word] if matches in ([], [word]) else [Matched(each) for each in matches]
+def _text(node: Node) -> str:
+    return (node.text or b"").decode()
 
 
 def _is_literal(node: Node) -> bool:

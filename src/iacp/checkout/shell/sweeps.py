@@ -1,123 +1,151 @@
-"""The git commands that reach uncommitted changes beyond the files they name, and which changes those are."""
+"""The git commands that take or destroy work by the handful: uncommitted changes, commits, stashes and worktrees."""
 
 import os
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from iacp.checkout.git import GitRefused, git, git_paths
+from iacp.checkout.git import GitRefused, Inspector
 from iacp.checkout.shell.command import UNKNOWN, Command, Matched, split_options
-
-_GLANCE = 0.3
+from iacp.checkout.shell.writes import git_call
 
 # Each tests the two status letters of `git status --porcelain`.
 _CHANGES: dict[str, Callable[[str], bool]] = {
     "all": lambda status: True,
-    "tracked": lambda status: status != "??",
-    "untracked": lambda status: status == "??",
-    "staged": lambda status: status[0] not in " ?",
+    "tracked": lambda status: status not in ("??", "!!"),
+    "unstaged": lambda status: status[1] not in " ?!",
+    "untracked": lambda status: status in ("??", "!!"),
+    "ignored": lambda status: status == "!!",
+    "staged": lambda status: status[0] not in " ?!",
 }
 _WITH_VALUE = {
-    "commit": ("-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date", "--fixup"),
+    "commit": ("-m", "--message", "-F", "--file", "-C", "-c", "--author", "--date", "--fixup", "--squash", "--trailer"),
     "stash": ("-m", "--message"),
     "checkout": ("-b", "-B"),
     "restore": ("-s", "--source"),
     "clean": ("-e", "--exclude"),
 }
+_FORCE = {"-f", "--force", "--discard-changes"}
 
 
 class Sweep(NamedTuple):
-    """`action` is as `hooks.report` knows it. `changes` says which kind under `pathspecs` it reaches."""
+    """`changes` says which kind under `pathspecs` it reaches, and `extent` if also "ignored" files or "submodules".
+
+    The `action` of a plain commit, or of an `add` by name, is `commit`. Some actions reach no file, but what
+    `pathspecs` name: `amend` and `rewind` commits, `unstash` and `drop` stashes, and `remove` a worktree.
+    """
 
     action: str
     folder: str
     changes: str
     pathspecs: list[str]
+    extent: str = ""
 
-    def reached(self, timeout: float) -> list[str]:
-        """Relative to the checkout's root. Git itself reads the pathspecs."""
-        status = ["--porcelain", "--no-renames", f"-u{'no' if self.changes == 'tracked' else 'all'}"]
+    def reached(self, deadline: float) -> list[str]:
+        """Relative to the repository's root. A folder ends in a slash. Git itself reads the pathspecs."""
+        status = ["--porcelain", "-z", "--no-renames", "--ignore-submodules=all"]
+        status += ["--ignored=matching"] * (self.extent == "ignored")
+        status += ["-uall" if self.changes in ("all", "untracked", "ignored") else "-uno"]
         try:
-            lines = git_paths(self.folder, "status", *status, "--", *self.pathspecs, timeout=timeout)
+            listed = Inspector(self.folder, deadline).ask("status", *status, "--", *self.pathspecs)
         except GitRefused:  # It will refuse the command too.
             return []
-        return [line[3:] for line in lines if _CHANGES[self.changes](line[:2])]
+        return [line[3:] for line in os.fsdecode(listed).split("\0")[:-1] if _CHANGES[self.changes](line[:2])]
 
 
-def last_commits(root: str, timeout: float) -> dict[str, float]:
-    """How many seconds ago each recently committed file was. By the author's date, which a rebase keeps."""
-    recent = ["--since=3.days", "-200", "--name-only", "--format=%x01%at", "-z", "--ignore-missing", "HEAD"]
-    log = git(root, "log", *recent, timeout=timeout).decode(errors="replace")
-    ages: dict[str, float] = {}
-    for commit in log.split("\1")[1:]:
-        at, *paths = commit.split("\0")
-        for path in paths:
-            ages.setdefault(path.removeprefix("\n"), max(0, time.time() - int(at)))
-    return ages
-
-
-def sweeps_of(command: Command, branch: str | None) -> list[Sweep]:
-    """A plain `commit` and a named `add` are given as the action `commit`: the files that would be committed."""
-    program, *words = command.words
-    folder = command.folder
-    while words[1:] and words[0] in ("-C", "-c", "--no-pager"):
-        folder = os.path.join(folder, words[1]) if words[0] == "-C" else folder
-        words = words[1 if words[0] == "--no-pager" else 2 :]
-    if program != "git" or not words or UNKNOWN in folder:
+def sweeps_of(command: Command, branch_in: Callable[[str], str | None], deadline: float) -> list[Sweep]:
+    folder, words = git_call(command)
+    if command.words[0] != "git" or not words or UNKNOWN in folder:
         return []
     verb, arguments = words[0], words[1:]
     options, operands = split_options(arguments, _WITH_VALUE.get(verb, ()))
     if options & {"--dry-run", "--help", "-h"} or (verb in ("clean", "add") and "-n" in options):
         return []
+    if "--pathspec-from-file" in options:
+        operands.append(UNKNOWN)
     after_dashes = arguments[arguments.index("--") + 1 :] if "--" in options else None
-    found = _classify(verb, options, operands, after_dashes, folder, branch)
-    return [Sweep(action, folder, changes, specs) for action, changes, specs in found if UNKNOWN not in specs]
+    if verb in ("checkout", "switch"):
+        found = _of_checkout(verb, options, operands, after_dashes, branch_in(folder), Inspector(folder, deadline))
+    elif verb in ("add", "stage", "commit"):
+        found = _of_commit(verb, options, operands, folder)
+    elif verb == "stash":
+        found = _of_stash(options, operands, after_dashes)
+    else:
+        found = _of_others(verb, options, operands)
+    reaches_ignored = options & {"clean": {"-x", "-X"}, "stash": {"-a", "--all"}}.get(verb, set())
+    extent = "ignored" if reaches_ignored else "submodules" if "--recurse-submodules" in options else ""
+    return [Sweep(action, folder, changes, specs, extent) for action, changes, specs in found if UNKNOWN not in specs]
 
 
-def _finds(folder: str, *question: str) -> bool:
-    try:
-        return bool(git(folder, *question, timeout=_GLANCE))
-    except GitRefused:
-        return False
+_Found = list[tuple[str, str, list[str]]]
 
 
-def _classify(
-    verb: str, options: set[str], operands: list[str], after_dashes: list[str] | None, folder: str, branch: str | None
-) -> list[tuple[str, str, list[str]]]:
+def _of_checkout(
+    verb: str,
+    options: set[str],
+    operands: list[str],
+    after_dashes: list[str] | None,
+    branch: str | None,
+    git: Inspector,
+) -> _Found:
     def is_a_revision(name: str) -> bool:
         # A branch that is only on a remote is neither a revision yet, nor a path that git knows.
-        is_known = name == "-" or _finds(folder, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
-        return is_known or not _finds(folder, "ls-files", "--", name)
+        is_known = name == "-" or git.lines("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+        return bool(is_known) or not git.lines("ls-files", "--", name)
 
+    if UNKNOWN in operands and not options & {*_FORCE, "-b", "-B", "-c", "-C"}:
+        return []
+    has_source = bool(operands) and operands != after_dashes and (UNKNOWN in operands or is_a_revision(operands[0]))
+    if verb == "checkout" and (named := after_dashes or operands[has_source:]):
+        return [("restore", "tracked" if has_source else "unstaged", named)]
+    if options - {"-q", "--quiet", "--recurse-submodules", *_FORCE} or operands not in ([], [branch], ["HEAD"]):
+        return [("switch", "all", [])]
+    return [("reset", "tracked", [])] if options & _FORCE else []
+
+
+def _of_commit(verb: str, options: set[str], operands: list[str], folder: str) -> _Found:
     # Naming a file is a choice. Only a folder or a pattern sweeps.
     wide = [name for name in operands if isinstance(name, Matched) or not os.path.isfile(os.path.join(folder, name))]
-    match verb:
-        case "stash" if after_dashes is not None or operands[:1] in ([], ["push"], ["save"]):
+    if verb != "commit":
+        changes = "tracked" if options & {"-u", "--update"} else "all"
+        is_everything = not operands and options & {"-A", "--all", "-u", "--update"}
+        sweep = [("add", changes, wide)] if wide or is_everything else []
+        return [*sweep, ("commit", changes, operands)] if operands or is_everything else []
+    found: _Found = [("amend", "", [])] if "--amend" in options else []
+    if options & {"-a", "--all"}:
+        return [*found, ("commit_all", "tracked", []), ("commit", "tracked", [])]
+    found += [("commit_all", "tracked", wide)] if wide else []
+    found += [("commit", "tracked", operands)] if operands else []
+    takes_staged = options & {"-i", "--include"} or not (operands or options & {"-o", "--only"})
+    return [*found, ("commit", "staged", [])] if takes_staged else found
+
+
+def _of_stash(options: set[str], operands: list[str], after_dashes: list[str] | None) -> _Found:
+    match operands if operands != after_dashes else []:
+        case ["pop" | "apply", *entry] | ["branch", _, *entry]:
+            return [("unstash", "", entry or ["0"])]
+        case ["drop", *entry]:
+            return [("drop", "", entry or ["0"])]
+        case ["clear"]:
+            return [("drop", "", [])]
+        case [] | ["push" | "save", *_]:
             named = after_dashes or (operands[1:] if operands[:1] == ["push"] else [])
             everything = options & {"-u", "--include-untracked", "-a", "--all"}
-            return [("stash", "all" if everything else "staged" if "--staged" in options else "tracked", named)]
-        case "reset" if "--hard" in options:
-            return [("reset", "tracked", [])]
-        case "checkout" | "switch" if UNKNOWN in operands and not options:
-            return []
-        case "checkout" if named := after_dashes or (
-            operands[1:] if operands and is_a_revision(operands[0]) else operands
-        ):
-            return [("restore", "tracked", named)]
-        case "checkout" | "switch" if options - {"-q", "--quiet"} or operands not in ([], [branch]):
-            return [("switch", "all", [])]
+            return [("stash", "all" if everything else "staged" if options & {"-S", "--staged"} else "tracked", named)]
+    return []
+
+
+def _of_others(verb: str, options: set[str], operands: list[str]) -> _Found:
+    match verb:
+        case "reset" if options & {"--hard", "--merge"}:
+            return [("reset", "tracked" if "--hard" in options else "staged", []), ("rewind", "", operands[:1])]
         case "restore" if options & {"-W", "--worktree"} or not options & {"-S", "--staged"}:
-            return [("restore", "tracked", operands)]
+            return [("restore", "tracked" if options & {"-s", "--source", "-S", "--staged"} else "unstaged", operands)]
         case "clean":
-            return [("clean", "untracked", operands or ["."])]
-        case "add":
-            changes = "tracked" if options & {"-u", "--update"} else "all"
-            is_everything = not operands and options & {"-A", "--all", "-u", "--update"}
-            sweep = [("add", changes, wide)] if wide or is_everything else []
-            return [*sweep, ("commit", changes, operands)] if operands or is_everything else []
-        case "commit" if options & {"-a", "--all"}:
-            return [("commit_all", "tracked", []), ("commit", "tracked", [])]
-        case "commit":
-            sweep = [("commit_all", "tracked", wide)] if wide else []
-            return [*sweep, ("commit", "tracked", operands) if operands else ("commit", "staged", [])]
+            return [("clean", "ignored" if "-X" in options else "untracked", operands or ["."])]
+        case "pull" | "rebase" | "merge" if "--autostash" in options:
+            return [("stash", "tracked", [])]
+        case "rebase" if options & {"--abort", "--skip"}:
+            return [("reset", "tracked", [])]
+        case "worktree" if operands[:1] == ["remove"] and options & _FORCE:
+            return [("remove", "", operands[1:])]
     return []

@@ -159,8 +159,7 @@ class Relay:
 
 def main() -> NoReturn:
     # What the hook loads only when it must is loaded now, since an upgrade may move it while the session lasts.
-    shell = (f"checkout.shell.{name}" for name in ("parser", "sweeps", "writes"))
-    for module in (*shell, "local.autostart", "protocol.origins"):
+    for module in ("coding.guard", "local.autostart", "protocol.origins"):
         import_module(f"iacp.{module}")
     gc.enable()  # It is off while modules load.
     relay = Relay()

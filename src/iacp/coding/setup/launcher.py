@@ -42,10 +42,12 @@ main()
 # Each after those that it imports.
 _HOOK_MODULES = [
     *("iacp", "iacp.__main__", "iacp.protocol", "iacp.protocol.limits"),
-    *(f"iacp.checkout{name}" for name in ("", ".discovery")),
+    *(f"iacp.checkout{name}" for name in ("", ".discovery", ".shell", ".shell.command", ".shell.writes")),
+    *(f"iacp.checkout.work{name}" for name in ("", ".records", ".activity", ".reads")),
     *(f"iacp.local{name}" for name in ("", ".quickjson", ".home", ".repositories", ".endpoints", ".sessions")),
     *(f"iacp.local{name}" for name in (".names", ".troubles")),
-    *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".reports", ".hook")),
+    *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".reports")),
+    *(f"iacp.coding{name}" for name in (".tool_call", ".tracker", ".hook")),
 ]
 
 

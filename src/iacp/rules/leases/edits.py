@@ -16,6 +16,11 @@ from iacp.rules.leases import conflicts, lifecycle
 from iacp.rules.world import Caller, World
 
 LINGER = timedelta(minutes=2)
+# Never to unstage them: in a merge, that would drop what came in.
+_COMMIT_ADVICE = (
+    "Commit only your own files with `git commit -m MESSAGE -- FILE...`, or wait until those are free. "
+    "If your user wants it all committed now, put `IACP_FORCE=1` before `git commit`."
+)
 
 
 class Ruling(NamedTuple):
@@ -23,10 +28,15 @@ class Ruling(NamedTuple):
     lines: list[str]
 
 
-def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str]) -> Ruling:
-    """Lease every file that one tool call edits, or none. Paths outside the checkout are not ours."""
+def edit(world: World, caller: Caller, checkout: Checkout, paths: list[str], are_ignored: bool = False) -> Ruling:
+    """Lease every file that one tool call edits, or none. Paths outside the checkout are not ours.
+
+    Files that git ignores are held only by a lease that was asked for.
+    """
     free, unleased, denials, warnings = [], [], [], []
     for asked, on_conflict in _drafts(world, caller, checkout, paths):
+        if are_ignored and all(each.kind == "edit" for each in conflicts.blockers(world, asked)):
+            continue
         if on_conflict == "ignore":
             unleased.append(asked)
         elif on_conflict == "warn" and (blocker := next(conflicts.blockers(world, asked), None)):
@@ -68,7 +78,7 @@ def list_conflicts(world: World, caller: Caller, command: ListConflicts) -> Conf
                 found[held.id] = held.seen_at(world.now)
     named = list(found.values())[: conflicts.MOST_NAMED]
     text = " ".join(wording.held(world, each, caller.id) for each in named)
-    advice = "Unstage those files with `git restore --staged`, or wait until they are free." if named else ""
+    advice = _COMMIT_ADVICE if named else ""
     return Conflicts(conflicts=list(named), text=text, commit_advice=advice)
 
 

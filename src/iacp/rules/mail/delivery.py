@@ -13,7 +13,7 @@ from iacp.rules.world import World
 # Of one inbox, so that no command stalls the hub.
 MOST_AT_ONCE = 1_000
 _HANDED_OVER = (
-    *("role", "offer", "routine", "muted", "is_awaited", "is_broadcast", "about"),
+    *("role", "offer", "routine", "muted", "is_awaited", "is_broadcast", "about", "loss"),
     *("notice", "is_fleeting", "on_behalf_of", "in_person"),
 )
 

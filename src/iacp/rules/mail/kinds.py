@@ -36,6 +36,8 @@ EFFECTS: dict[Kind, Effects] = {
     "withdrawn": Effects(ends_on=(SESSION_ENDED,)),
     "file_free": Effects(wakes=True, ends_on=("lease.renewed", SESSION_ENDED)),
     "edit_warning": Effects(ends_on=(SESSION_ENDED,)),
+    "work_lost": Effects(wakes=True, holds=True),
+    "work_removed": Effects(holds=True),
     "resumed": Effects(wakes=True, ends_on=(SESSION_ENDED,)),
     "left_waiting": Effects(),
     "lease_granted": Effects(wakes=True, holds=True, ends_on=_TAKEN_OR_GONE),

@@ -34,6 +34,7 @@ class Client(contract.Client):
         if "cursor_version" in payload:
             return None
         tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
+        call, path = payload.get("tool_use_id") or "", arguments.get("file_path") or arguments.get("notebook_path")
         match payload.get("hook_event_name"):
             case "SessionStart":
                 return self.starting(
@@ -42,13 +43,18 @@ class Client(contract.Client):
             case "UserPromptSubmit":
                 return HookEvent("prompt")
             case "PreToolUse" if tool in EDIT_TOOLS:
-                path = arguments.get("file_path") or arguments.get("notebook_path")
-                return HookEvent("edit", paths=[path]) if path else None
+                writes = {path: "rewrite" if tool == "Write" else "edit"}
+                return (
+                    HookEvent("edit", call=call, writes=writes, content=arguments.get("content", "")) if path else None
+                )
             case "PreToolUse" if tool == "Bash":
-                return HookEvent("edit", command=arguments.get("command", ""))
+                return HookEvent("edit", call=call, command=arguments.get("command", ""))
+            case "PostToolUse" if tool == "Read" and path and not payload.get("agent_id"):
+                is_whole = not (arguments.get("offset") or arguments.get("limit"))
+                return HookEvent("tool", call=call, reads={path: is_whole})
             case "PostToolUse" | "PostToolUseFailure":
                 # A subagent shares its parent's identity, and must not be handed its parent's mail.
-                return HookEvent("tool", mute=bool(payload.get("agent_id")))
+                return HookEvent("tool", call=call, mute=bool(payload.get("agent_id")))
             case "PermissionRequest" if tool == "AskUserQuestion":
                 return HookEvent("waiting", detail="waiting for its user's answer")
             case "PermissionRequest":

@@ -49,12 +49,14 @@ def _hooks() -> dict[str, list[Json]]:
         "args": ["-c", launcher.shell_line("claude-code")],
         "timeout": 5,
     }
-    inputs = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command"))
+    before = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command", "content"))
+    after = (f"tool_input.{name}" for name in ("file_path", "offset", "limit"))
     # Our own tools too, since only this event says that a call is a subagent's.
     guarded = "|".join([*EDIT_TOOLS, "Bash", f"{_OUR_TOOLS}__.*"])
     return {
         **{event: [group(command)] for event in _COMMAND_EVENTS},
         "Stop": [group({**command, "timeout": contract.LONGEST_LINGER + 10})],
-        "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_use_id", *inputs), f"^({guarded})$")],
-        **{event: [group(relayed(event))] for event in ("PostToolUse", "PostToolUseFailure")},
+        "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_use_id", *before), f"^({guarded})$")],
+        "PostToolUse": [group(relayed("PostToolUse", "tool_name", "tool_use_id", *after))],
+        "PostToolUseFailure": [group(relayed("PostToolUseFailure", "tool_use_id"))],
     }

@@ -2,6 +2,7 @@
 
 import os
 
+from iacp.checkout.shell.writes import patched
 from iacp.coding import contract
 from iacp.coding.contract import HookEvent
 from iacp.local import sessions
@@ -9,8 +10,6 @@ from iacp.local import sessions
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from iacp.coding.contract import Json
-
-_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 class Client(contract.Client):
@@ -28,20 +27,20 @@ class Client(contract.Client):
 
     def read(self, payload: "Json") -> HookEvent | None:
         tool, command = payload.get("tool_name"), (payload.get("tool_input") or {}).get("command", "")
-        is_subagent = bool(payload.get("agent_id"))
+        call, is_subagent = payload.get("tool_use_id") or "", bool(payload.get("agent_id"))
         match payload.get("hook_event_name"):
             case "SessionStart" | "UserPromptSubmit" | "PostToolUse" if is_subagent:
-                return HookEvent("tool", mute=True)
+                return HookEvent("tool", call=call, mute=True)
             case "SessionStart":
                 return self.starting(payload, whole=payload.get("source") == "compact")
             case "UserPromptSubmit":
                 return HookEvent("prompt")
             case "PreToolUse" if tool == "apply_patch":
-                return HookEvent("edit", paths=_patched(command))
+                return HookEvent("edit", call=call, writes=patched(command), content=command)
             case "PreToolUse" if tool == "Bash":
-                return HookEvent("edit", command=command)
+                return HookEvent("edit", call=call, command=command)
             case "PostToolUse":
-                return HookEvent("tool")
+                return HookEvent("tool", call=call)
             case "PermissionRequest":
                 return HookEvent("waiting", detail=f"waiting for permission to use {tool}")
             case "Stop" if not is_subagent:
@@ -55,12 +54,3 @@ class Client(contract.Client):
 
 def runs_once(command_line: list[str]) -> bool:
     return bool({"exec", "e"} & set(command_line[1:]))
-
-
-def _patched(patch: str) -> list[str]:
-    return [
-        line.removeprefix(heading).strip()
-        for line in patch.split("\n")
-        for heading in _PATCH_HEADINGS
-        if line.startswith(heading)
-    ]

@@ -91,9 +91,11 @@ def _hooks() -> dict[str, list[Json]]:
         # Through the relay, which learns from these which session it serves.
         "SessionStart": [group(relayed("SessionStart", "source"))],
         "UserPromptSubmit": [group(relayed("UserPromptSubmit"))],
-        "PreToolUse": [group(relayed("PreToolUse", "tool_name", "tool_input.command"), "^(Bash|apply_patch)$")],
+        "PreToolUse": [
+            group(relayed("PreToolUse", "tool_name", "tool_use_id", "tool_input.command"), "^(Bash|apply_patch)$")
+        ],
         # Codex cannot start a command once the session's folder is deleted. Only then does the relay answer.
         "Stop": [group({**each, "timeout": contract.LONGEST_LINGER + 10}) for each in (relayed("Stop"), command)],
-        "PostToolUse": [group(relayed("PostToolUse"))],
+        "PostToolUse": [group(relayed("PostToolUse", "tool_use_id"))],
         **{event: [group(command)] for event in ("PermissionRequest", "Interrupt", "SessionEnd")},
     }

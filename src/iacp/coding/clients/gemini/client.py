@@ -2,6 +2,7 @@
 
 import os
 
+from iacp.checkout.work.records import digest
 from iacp.coding import contract
 from iacp.coding.contract import HookEvent
 from iacp.local import sessions
@@ -30,19 +31,27 @@ class Client(contract.Client):
 
     def read(self, payload: "Json") -> HookEvent | None:
         tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
+        # Its calls have no id, and it takes a path that starts with `@` for one without.
+        call, path = (
+            f"{tool} {digest(str(arguments.get('command')))}",
+            str(arguments.get("file_path", "")).removeprefix("@"),
+        )
         match payload.get("hook_event_name"):
             # Context given at a session's start, or before a tool, may never reach the model.
             case "SessionStart":
                 return self.starting(payload, mute=True, is_cleared=payload.get("source") == "clear")
-            case "BeforeTool" if tool in EDIT_TOOLS and arguments.get("file_path"):
-                return HookEvent("edit", paths=[arguments["file_path"]], mute=True)
+            case "BeforeTool" if tool in EDIT_TOOLS and path:
+                writes = {path: "rewrite" if tool == "write_file" else "edit"}
+                return HookEvent("edit", call=call, writes=writes, content=arguments.get("content", ""), mute=True)
             case "BeforeTool" if tool == SHELL_TOOL:
                 command, folder = arguments.get("command", ""), arguments.get("dir_path", "")
-                return HookEvent("edit", command=command, folder=folder, mute=True, skips_git_hooks=True)
+                return HookEvent("edit", call=call, command=command, folder=folder, mute=True, skips_git_hooks=True)
             case "BeforeTool" if tool == SUBAGENT_TOOL:
                 return HookEvent("tool", mute=True, delegates=True)
+            case "AfterTool" if tool == "read_file" and path:
+                return HookEvent("tool", call=call, reads={path: arguments.keys() == {"file_path"}})
             case "AfterTool":
-                return HookEvent("tool", delegates=False if tool == SUBAGENT_TOOL else None)
+                return HookEvent("tool", call=call, delegates=False if tool == SUBAGENT_TOOL else None)
             case "BeforeAgent":
                 # A held stop comes back as a prompt, and is no new turn.
                 return HookEvent(
