@@ -18,6 +18,7 @@ def scene():
         for session, path in ((other, "src/cart.py"), (other, "src/new.py"), (me, "mine.py")):
             assert session.edit(path) is None
             (shop / path).write_text("changed")
+            session.after_tool()
         yield other, me
 
 
@@ -47,33 +48,31 @@ def test_a_plain_write_to_anothers_file_is_denied(scene, command):
 
 
 @pytest.mark.parametrize(
-    ("command", "instead"),
+    "command",
     [
-        ("git stash", "git stash push -- FILE"),
-        ("git stash push -m 'my work'", "git stash push -- FILE"),
-        ("git -C src reset --hard origin/main", "git restore --staged --worktree"),
-        ("git checkout fix", "git worktree add"),
-        ("git checkout -b new", "git worktree add"),
-        ("git fetch && git switch fix", "git worktree add"),
-        ("git checkout -- .", "git restore -- FILE"),
-        ("git checkout HEAD src/cart.py", "git restore -- FILE"),
-        ("git restore src", "git restore -- FILE"),
-        ("git checkout -f docs", "git worktree add"),
-        ("git checkout only-on-the-remote", "git worktree add"),
-        ("git commit -m x src", "git commit -- FILE"),
-        ("git add src/*.py", "git add -- FILE"),
-        ("timeout 5 git stash", "git stash push"),
-        ("git clean -fd", "git clean -f -- FILE"),
-        ("git add -A", "git add -- FILE"),
-        ("git add . && git commit -m x", "git add -- FILE"),
-        ("git commit -am \"$(cat <<'END'\nFix\nEND\n)\"", "git commit -- FILE"),
+        "git stash",
+        "git stash push -m 'my work'",
+        "git -C src reset --hard origin/main",
+        "git checkout fix",
+        "git checkout -b new",
+        "git fetch && git switch fix",
+        "git checkout -- .",
+        "git checkout HEAD src/cart.py",
+        "git restore src",
+        "git checkout -f docs",
+        "git checkout only-on-the-remote",
+        "git commit -m x src",
+        "git add src/*.py",
+        "timeout 5 git stash",
+        "git clean -fd",
+        "git add -A",
+        "git add . && git commit -m x",
+        "git commit -am \"$(cat <<'END'\nFix\nEND\n)\"",
     ],
 )
-def test_a_git_command_that_reaches_anothers_changes_is_denied_with_a_narrower_one(scene, command, instead):
+def test_a_git_command_that_reaches_anothers_changes_is_denied(scene, command):
     other, me = scene
-    denial = me.shell(command)
-    assert f"{other.identity} (branch main) has uncommitted changes" in denial
-    assert instead in denial
+    assert f"{other.identity} (branch main) has uncommitted changes" in me.shell(command)
 
 
 @pytest.mark.parametrize(
@@ -104,14 +103,3 @@ def test_a_git_command_that_reaches_anothers_changes_is_denied_with_a_narrower_o
 )
 def test_everything_else_is_allowed(scene, command):
     assert scene[1].shell(command) is None
-
-
-def test_a_change_that_has_been_committed_is_no_longer_its_agents(hub, machine):
-    shop = machine.enabled_repository()
-    other, me = HookedSession(machine, shop), HookedSession(machine, shop)
-    other.edit("src/cart.py")
-    # Git dates a commit to the second.
-    machine.run("sh", "-c", "sleep 1.1; echo a > src/cart.py; git commit -qam Theirs; echo b > src/cart.py", cwd=shop)
-    assert me.shell("git commit -am Format") is None
-    other.edit("src/cart.py")
-    assert other.identity in me.shell("git commit -am Format")

@@ -65,6 +65,8 @@ class Team:
         self._config.write_text(text)
 
     def batch(self, jobs):
+        if self.now is None:
+            return self.engine.run(jobs)
         return self.engine.run(jobs, self.now + timedelta(seconds=self.skew), self.now.timestamp())
 
     def run(self, job):

@@ -82,7 +82,7 @@ def test_the_hub_has_paths_hashes_and_ranges_and_no_contents(office, shop, pair)
 
     def known():
         return {
-            each.resource.split("/", 3)[3]: each
+            each.path: each
             for each in office.hub.admin.changes.list(limit=1000).changes
             if each.place.endswith(str(shop))
         }

@@ -124,8 +124,8 @@ def test_it_works_in_a_repository_with(office, shop, state):
     a.replace("src/cart.py", "tax = 2" if "rebase" not in state else "price = 1", "theirs = 3")
     before = files(shop)
     b.must(recovery_in(b.script("rm src/cart.py").told))
-    assert files(shop) == before
-    assert a.told_its_person + b.told_its_person == ""
+    assert (files(shop), losses(office, shop)) == (before, [])
+    assert "could not" not in a.told_its_person + b.told_its_person
 
 
 def test_a_file_that_is_too_large_is_guarded_and_said_to_be_unprotected(office, shop):

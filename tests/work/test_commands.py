@@ -65,6 +65,7 @@ def test_a_harmful_command_is_denied_or_its_victim_is_told_and_recovers(office, 
     if (outcome := b.run(typed(case, shop))).denial:
         assert a.identity in outcome.denial
         return
+    assert case.get("is_only_observed"), "The guard claims to understand this."
     told = a.prompt() if peer == "idle" else a.listen()
     assert contents(shop) != before, f"It was let through, yet changed nothing: {outcome.output}"
     if is_whole(shop):  # Reformatted, or changed elsewhere.

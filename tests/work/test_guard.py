@@ -214,3 +214,11 @@ def test_the_commit_checks_advice_works(office, shop):
     b.must(narrower.replace("FILE...", "src/mine.py"))
     b.must(f"{force} {commit} -m Rest")
     assert last_commit(office, shop) == ["src/cart.py"]
+
+
+def test_a_change_that_has_been_committed_is_no_longer_its_agents(office, shop, pair):
+    a, b = pair
+    office.sh(shop, "git commit -qm Theirs src/cart.py; echo typed >> src/cart.py")
+    b.must("git commit -am Format")
+    a.replace("src/cart.py", "price = 1", "price = 2")
+    assert a.identity in b.run("git commit -am Format").denial

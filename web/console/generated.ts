@@ -17,6 +17,10 @@ export interface Api {
     takes: GetBottlenecks;
     gives: Bottlenecks;
   };
+  "changes.list": {
+    takes: ListChanges;
+    gives: Changes;
+  };
   "channels.list": {
     takes: ListChannels;
     gives: ChannelNames;
@@ -356,6 +360,43 @@ export interface Item {
   routine: boolean;
   muted: boolean;
   message: Message;
+}
+/**
+ * List the uncommitted files of all checkouts with their authors, the last changed first.
+ */
+export interface ListChanges {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+}
+/**
+ * `total` counts those beyond the limit too.
+ */
+export interface Changes {
+  changes: FileChange[];
+  total: number;
+}
+/**
+ * A file with uncommitted changes in one checkout, whose `place` is its host and root. `hash` is git's for it.
+ */
+export interface FileChange {
+  place: string;
+  resource: string;
+  path: string;
+  at: string;
+  hash: string | null;
+  authors: Authorship[];
+}
+/**
+ * Whose some lines are: an `agent`'s, or nobody knows. Then they `may_be` those agents', or else a person's.
+ *
+ * `lines` are pairs of the first and the last. One who only removed lines has none.
+ */
+export interface Authorship {
+  agent: string | null;
+  may_be: string[];
+  lines: number[][];
 }
 /**
  * Name the channels that have messages or members, up to 1,000.

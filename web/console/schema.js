@@ -5,6 +5,7 @@ const USED = [
   "agents.statuses",
   "attention.get",
   "bottlenecks.get",
+  "changes.list",
   "channels.list",
   "inbox.ack",
   "inbox.deliveries",

@@ -131,7 +131,7 @@ class Tracker:
             self.news.append(news.of_stale_reads(stale, self._agent))
         written = {path: way for call in calls for path, way in call.writes.items() if way != "discard"}
         read |= {path: True for path, way in written.items() if way == "rewrite"}
-        paths, ignored = [*read, *written], set()
+        paths, ignored = [each for each in (*read, *written) if os.path.isfile(root + each)], set()
         if new := list(set(paths) - set(self._reads.watched() if paths else ())):
             from iacp.coding import changes
 

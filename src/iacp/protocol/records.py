@@ -208,6 +208,7 @@ class FileChange(Record):
 
     place: str
     resource: str
+    path: str = ""
     at: datetime
     hash: str | None = None
     authors: list[Authorship] = []

@@ -44,7 +44,7 @@ def _note_change(world: World, place: str, resource: str, file: ChangedFile) -> 
         if not authors or world.state.touches_by.count(agent) >= MOST_TOUCHES:
             return
         touch = TouchEntry(place=place, resource=resource, agent=agent, at=world.now)
-    new = touch.but(hash=file.hash, authors=authors, at=world.now if authors else touch.at)
+    new = touch.but(path=file.path, hash=file.hash, authors=authors, at=world.now if authors else touch.at)
     if [each.agent for each in authors] == [each.agent for each in touch.authors]:
         world.put(new)
     else:

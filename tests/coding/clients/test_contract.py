@@ -35,7 +35,7 @@ def test_each_sample_is_read_as_its_moment(name):
     client = clients.client(name)
     events = {moment: client.read(payload) for moment, payload in samples_of(name)["payloads"].items()}
     shell = events.pop("shell")
-    assert (shell.moment, bool(shell.command), bool(events["edit"].paths)) == ("edit", True, True)
+    assert (shell.moment, bool(shell.command), bool(events["edit"].writes)) == ("edit", True, True)
     assert [each.moment for each in events.values()] == ["start", "prompt", "edit", "tool", "waiting", "stop", "end"]
     assert client.read({}) is None
 

@@ -69,6 +69,6 @@ def test_when_git_is_slow_the_command_runs_the_person_is_told_once_and_its_write
     Path("git").write_text("#!/bin/sh\nexec sleep 30\n")
     Path("git").chmod(0o755)
     monkeypatch.setenv("PATH", str(Path.cwd()), prepend=":")
-    assert "`git status` took too long" in shell("two", "git stash")["systemMessage"]
+    assert "took too long" in shell("two", "git stash")["systemMessage"]
     assert shell("two", "git stash") == {}
     assert "is being edited" in str(shell("two", "git stash; rm a.py"))

@@ -7,6 +7,7 @@ import { Folded, Panel } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { threadOf } from "../route";
 import { Agents } from "./Agents";
+import { Changes } from "./Changes";
 import { Needs } from "./Needs";
 
 export function Now() {
@@ -14,6 +15,7 @@ export function Now() {
     <>
       <Needs />
       <Agents />
+      <Changes />
       <div className="columns">
         <Mail />
         <Notes />

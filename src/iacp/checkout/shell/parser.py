@@ -10,6 +10,7 @@ from itertools import islice
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
+from iacp.checkout.discovery import around
 from iacp.checkout.shell.command import UNKNOWN, Command, Matched
 
 _BASH = Language(tree_sitter_bash.language())
@@ -30,8 +31,10 @@ _WRAPPERS = {
     "exec": ("-a",),
     **dict.fromkeys(["command", "builtin", "nohup", "setsid", "rtk"], ()),
 }
+_ROOT = "$(git rev-parse --show-toplevel)"
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<(-?)[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([\w.-]+))""")
+_HERE_STRING = re.compile("(?<!<)<<<(?!<)")
 _STAND_IN = re.compile(r"IACP_DOCUMENT_(\d+)")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_MATCHES = 1024
@@ -56,17 +59,17 @@ class _Shell:
         yield from [Command([UNKNOWN], self.folder)] if root.has_error else self._walk(root, depth)
 
     def _without_documents(self, script: str) -> str:
-        """The grammar fails on much that may follow `<<END` on its line, so each becomes a here-string of one word."""
+        """The grammar fails on much that may follow `<<END` on its line, so each becomes a plain `<`, as a here-string does."""
         done, lines = [], script.split("\n")
         while lines:
             line = lines.pop(0)
             for found in list(_HERE_DOCUMENT.finditer(line)):
                 ends = [each.lstrip("\t") for each in lines] if found[1] else lines
                 if (end := found[2] or found[3] or found[4]) in ends:
-                    line = line.replace(found[0], f"<<<IACP_DOCUMENT_{len(self.documents)} ", 1)
+                    line = line.replace(found[0], f"<IACP_DOCUMENT_{len(self.documents)} ", 1)
                     self.documents.append("".join(f"{each}\n" for each in ends[: ends.index(end)]))
                     del lines[: ends.index(end) + 1]
-            done.append(line)
+            done.append(_HERE_STRING.sub("<", line))
         return "\n".join(done)
 
     def _walk(self, node: Node, depth: int) -> Iterator[Command]:
@@ -86,13 +89,17 @@ class _Shell:
             yield from self._call(Command(words, self.folder, self.variables + variables, self._input(node)), depth)
         for redirection in redirections:
             yield from self._walk(redirection, depth + 1)
-        if target := node.child_by_field_name("destination"):
+        if len(node.children_by_field_name("destination")) > 1:  # The rest are arguments of the command.
+            yield Command([UNKNOWN], self.folder)
+        if (target := node.child_by_field_name("destination")) and not _STAND_IN.match(_text(target)):
             for operator in (_REDIRECTIONS[each.type] for each in node.children if each.type in _REDIRECTIONS):
                 yield Command([operator, *self._expand(target)], self.folder, self.variables)
 
     def _input(self, command: Node) -> str:
-        siblings = command.parent.named_children if command.parent else []
-        given = (each for each in [*command.named_children, *siblings] if each.type == "herestring_redirect")
+        # The grammar hangs a redirection on the whole list or pipeline that it ends.
+        while command.parent and command.parent.type in ("list", "pipeline") and not command.next_named_sibling:
+            command = command.parent
+        given = (each for each in (command.parent or command).named_children if each.type == "file_redirect")
         numbers = (int(number) for each in given for number in _STAND_IN.findall(_text(each)))
         return next((self.documents[number] for number in numbers if number < len(self.documents)), "")
 
@@ -113,6 +120,8 @@ class _Shell:
 
     def _expand(self, node: Node) -> list[str]:
         """The words that it stands for, after braces, `~` and wildcards."""
+        if _text(node).strip('"') == _ROOT and UNKNOWN not in self.folder and (checkout := around(self.folder)):
+            return [checkout.root]
         if not _is_literal(node):
             return [UNKNOWN]
         while node.type == "command_name":

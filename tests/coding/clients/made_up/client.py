@@ -15,7 +15,7 @@ class Client(contract.Client):
 
     def read(self, payload):
         moment = {"asked": "prompt", "saving": "edit", "rested": "stop"}.get(payload.get("on"))
-        return moment and contract.HookEvent(moment, paths=payload.get("files", []))
+        return moment and contract.HookEvent(moment, writes=dict.fromkeys(payload.get("files", []), "edit"))
 
     def answer(self, payload, proceed, text):
         return {"go": proceed, "say": text}
