@@ -96,3 +96,14 @@ def test_a_pause_shows_in_every_view_and_each_need_notifies_once(workspace, open
         expect(page.get_by_text("bad <b>merge</b>")).to_be_visible()
         page.keyboard.press(view)
     assert notified == ["From a?\na@mac:1 asks", "From b?\nb@mac:1 asks"]
+
+
+def test_it_shows_who_has_changed_what_until_that_is_committed(workspace, open_console):
+    page, agent = open_console(workspace, workspace.admin), workspace.agent("claude")
+    where = {"repo": "github.com/acme/shop", "root": "/work/shop"}
+    authors = [{"agent": "claude@mac:1", "lines": [[3, 9], [12, 12]]}, {"may_be": ["a@mac:1", "b@mac:1"]}]
+    agent.changes.report(checkout=where, files=[{"path": "src/<b>cart.py", "authors": authors}])
+    shown = r"src/<b>cart.py.*mac:/work/shop.*claude@mac:1 at 3.9, 12.*unknown \(a@mac:1 or b@mac:1\) added no lines"
+    expect(rows(page, "Uncommitted changes").first).to_have_text(re.compile(shown))
+    agent.changes.report(checkout=where, files=[{"path": "src/<b>cart.py"}])
+    expect(panel(page, "Uncommitted changes")).to_have_count(0)

@@ -6,7 +6,8 @@ from iacp.protocol.operations import OPERATIONS
 
 _READS = """
 agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list
-changes.list leases.check leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain
+changes.list
+leases.check leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain
 summary.get tasks.list timeline.get
 """
 _WRITES = f"{_READS} inbox.ack messages.delete messages.edit messages.post receipts.confirm"
@@ -14,7 +15,8 @@ _MEMBERS = f"""{_WRITES}
 leases.acquire leases.release leases.renew messages.claim notes.set tasks.claim tasks.create tasks.finish
 """
 _AGENTS = f"""{_MEMBERS}
-agents.await_wake agents.join agents.leave agents.set_state briefing.get changes.report hooks.report inbox.gate messages.ask
+agents.await_wake agents.join agents.leave agents.set_state briefing.get changes.report
+hooks.report inbox.gate messages.ask
 """
 _PEOPLE = f"{_MEMBERS} agents.pause agents.resume channels.set leases.revoke leases.uphold tokens.sign_in"
 # Written out, so that a change to the table of operations is also a change here.

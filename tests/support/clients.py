@@ -96,6 +96,9 @@ class ClaudeCode(CodingClient):
         read = self.calls("Read", file_path=file)
         return self.act(read) + self.act(self.calls("Write", file_path=file, content=content))
 
+    def read(self, path):
+        return self.act(self.calls("Read", file_path=str(self.folder / path)))
+
     def shell(self, command):
         return self.act(self.calls("Bash", command=command))
 
@@ -170,6 +173,9 @@ trust_level = "trusted"
         patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch\n"
         return self.act(self.calls("apply_patch", patch))
 
+    def read(self, path):
+        return self.shell(f"sed -n '1,200p' {path}")
+
     def shell(self, command):
         return self.act(self.calls("exec_command", {"cmd": command}))
 
@@ -230,6 +236,9 @@ class Gemini(CodingClient):
 
     def write(self, path, content):
         return self.act(self.calls("write_file", file_path=path, content=content))
+
+    def read(self, path):
+        return self.act(self.calls("read_file", file_path=path))
 
     def shell(self, command):
         return self.act(self.calls("run_shell_command", command=command))

@@ -59,7 +59,7 @@ class _Shell:
         yield from [Command([UNKNOWN], self.folder)] if root.has_error else self._walk(root, depth)
 
     def _without_documents(self, script: str) -> str:
-        """The grammar fails on much that may follow `<<END` on its line, so each becomes a plain `<`, as a here-string does."""
+        """The grammar fails on much that may follow `<<END` or stand before `<<<`, so each becomes a plain `<`."""
         done, lines = [], script.split("\n")
         while lines:
             line = lines.pop(0)
