@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.clients import ClaudeCode, Codex, Gemini, sessions_of
-from tests.support.coders import recovery_in
+from tests.support.coders import advised, recovery_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.promise("recoverable")]
 
@@ -22,8 +22,7 @@ def test_a_script_that_reverts_a_peers_file_ends_with_that_file_restored(hub, ma
     assert cart.read_text() == "price = 1\n"
     mail = victim.try_to_stop()
     assert recovery_in(mail) == recovery_in(told)
-    path = mail.partition("does not find `iacp`, it is ")[2].split()[0].removesuffix(".")
-    victim.shell(recovery_in(mail).replace("iacp", path))
+    victim.shell(recovery_in(mail).replace("iacp", advised(mail)[-1]))  # It is not on this shell's PATH.
     assert cart.read_text() == "price = 100\n"
     assert machine.json("changes", cwd=shop)["changes"][0]["authors"] == [
         {"author": victim.identity, "lines": [[1, 1]]}

@@ -1,5 +1,6 @@
 """What the model is told of what was found in the files. It is worded here, since contents never reach the hub."""
 
+import shlex
 import shutil
 import sys
 from difflib import unified_diff
@@ -75,4 +76,4 @@ def with_our_path(text: str) -> str:
     """Advice to run `iacp` is no use in a shell that cannot find it."""
     if "`iacp " not in text or shutil.which("iacp"):
         return text
-    return f"{text}\nIf the shell does not find `iacp`, it is {label(str(Path(sys.executable).with_name('iacp')))}."
+    return f"{text}\nIf the shell does not find `iacp`, it is `{shlex.quote(str(Path(sys.executable).with_name('iacp')))}`."

@@ -56,8 +56,13 @@ class Call:
         """How it would change that file: as it says, or by a `script`."""
         return self.writes.get(path) or ("script" if self.is_wide else None)
 
+    def replaces(self, other: "Call") -> bool:
+        """A client may run a command as an edit tool instead, and never report the command's end."""
+        is_alike = (self.agent, self.writes) == (other.agent, other.writes)
+        return is_alike and other.is_shell and not (self.is_shell or other.ended or other.is_wide)
+
     def ran_at(self, moment: int) -> bool:
-        return self.began - CLOCK_LAG <= moment <= (self.ended or self.began + _LONGEST_CALL)
+        return self.began <= moment <= (self.ended or self.began + _LONGEST_CALL)
 
 
 class Activity:
@@ -90,9 +95,10 @@ class Activity:
         return not was_asked
 
     def begin(self, call: Call) -> None:
-        call.began = time.time_ns()
         with self._record as record:
-            record["calls"] = [*record.get("calls", ())[1 - _MOST_CALLS :], vars(call)]
+            call.began = self._record.file_time()
+            others = [each for each in record.get("calls", ()) if not call.replaces(Call(**each))]
+            record["calls"] = [*others[1 - _MOST_CALLS :], vars(call)]
 
     def end(self, agent: str, id: str | None) -> list[Call]:
         """The agent's oldest call with that id, where an empty one stands for any. With None, all of its calls."""

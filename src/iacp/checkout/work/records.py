@@ -30,6 +30,11 @@ class Record:
             self._content = {}
         return self._content
 
+    def file_time(self) -> int:
+        """The present by the clock that dates files, so that no later change can seem earlier."""
+        os.utime(self._descriptor)
+        return os.fstat(self._descriptor).st_ctime_ns
+
     def __exit__(self, *_: object) -> None:
         try:
             if (content := marshal.dumps(self._content, _STABLE_MARSHAL)) != self._stored:
