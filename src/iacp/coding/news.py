@@ -76,4 +76,5 @@ def with_our_path(text: str) -> str:
     """Advice to run `iacp` is no use in a shell that cannot find it."""
     if "`iacp " not in text or shutil.which("iacp"):
         return text
-    return f"{text}\nIf the shell does not find `iacp`, it is `{shlex.quote(str(Path(sys.executable).with_name('iacp')))}`."
+    program = shlex.quote(str(Path(sys.executable).with_name("iacp")))
+    return f"{text}\nIf the shell does not find `iacp`, it is `{program}`."
