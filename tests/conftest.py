@@ -7,6 +7,7 @@ from functools import cache
 
 import pytest
 
+from tests.support.coders import Office
 from tests.support.forkserver import ForkServer
 from tests.support.machine import PROJECT, Machine
 from tests.support.postgres import Postgres
@@ -133,3 +134,15 @@ def shared_hub(shared_hubs, backend):
 def workspace(shared_hub):
     """A new workspace on a hub process that other tests use too."""
     return shared_hub.new_workspace()
+
+
+@pytest.fixture(scope="session")
+def office():
+    with Machine() as machine:
+        yield Office(machine)
+
+
+@pytest.fixture
+def shop(office):
+    """A new repository that IACP is on in."""
+    return office.repository()

@@ -7,11 +7,13 @@ from iacp.protocol.operations import OPERATIONS
 _READS = """
 agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.counts inbox.deliveries inbox.list
 changes.list
+conflicts.list
 leases.check leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain
 summary.get tasks.list timeline.get
 """
 _WRITES = f"{_READS} inbox.ack messages.delete messages.edit messages.post receipts.confirm"
 _MEMBERS = f"""{_WRITES}
+conflicts.report
 leases.acquire leases.release leases.renew messages.claim notes.set tasks.claim tasks.create tasks.finish
 """
 _AGENTS = f"""{_MEMBERS}

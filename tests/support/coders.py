@@ -26,9 +26,14 @@ class Outcome(NamedTuple):
 class Office:
     """A machine with a hub and one relay, in which repositories are quick to make."""
 
-    def __init__(self, machine: Machine):
+    def __init__(self, machine: Machine, host=None):
+        """One that is given a `host` name uses the hub that its environment names."""
         self.machine = machine
-        self.hub = machine.serve()
+        if host:
+            machine.data.mkdir()
+            (machine.data / "machine.json").write_text(json.dumps({"host": host}))
+        else:
+            self.hub = machine.serve()
         self._template = machine.enabled_repository("template")
         (self._template / "src/cart.py").write_text(CART)
         (self._template / "src/mine.py").write_text("mine = 0\n")
@@ -44,10 +49,15 @@ class Office:
         shutil.copytree(self._template, folder)
         return self.enable(folder)
 
-    def enable(self, folder):
+    def name_of(self, folder):
+        return json.loads((self.machine.data / "machine.json").read_text())["repositories"][str(folder / ".git")][
+            "name"
+        ]
+
+    def enable(self, folder, name=None):
         file = self.machine.data / "machine.json"
         stored = json.loads(file.read_text())
-        stored["repositories"][str(folder / ".git")] = {"name": f"github.com/acme/r{next(self._numbers)}"}
+        stored["repositories"][str(folder / ".git")] = {"name": name or f"github.com/acme/r{next(self._numbers)}"}
         draft = file.with_suffix(".draft")
         draft.write_text(json.dumps(stored))
         draft.replace(file)
@@ -153,3 +163,7 @@ def authors(office, folder):
 
 def losses(office, folder):
     return office.machine.json("recover", cwd=folder)["losses"]
+
+
+def listing(folder):
+    return {path: (stat.st_size, stat.st_mtime_ns) for path in [folder, *folder.rglob("*")] if (stat := path.lstat())}

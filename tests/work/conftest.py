@@ -1,19 +1,5 @@
 import pytest
 
-from tests.support.coders import Office
-from tests.support.machine import Machine
-
-
-@pytest.fixture(scope="session")
-def office():
-    with Machine() as machine:
-        yield Office(machine)
-
-
-@pytest.fixture
-def shop(office):
-    return office.repository()
-
 
 @pytest.fixture
 def pair(office, shop):

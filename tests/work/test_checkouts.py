@@ -9,15 +9,11 @@ import pytest
 
 from iacp.checkout.work import journal, observer
 from iacp.checkout.work.activity import Activity, Call
-from tests.support.coders import authors, losses, recovery_in
+from tests.support.coders import authors, listing, losses, recovery_in
 from tests.support.hooks import HookedSession
 from tests.support.machine import eventually
 
 REVERT = "git checkout -q . && git clean -qfd"
-
-
-def listing(folder):
-    return {path: (stat.st_size, stat.st_mtime_ns) for path in [folder, *folder.rglob("*")] if (stat := path.lstat())}
 
 
 def files(shop):

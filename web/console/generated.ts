@@ -25,6 +25,10 @@ export interface Api {
     takes: ListChannels;
     gives: ChannelNames;
   };
+  "conflicts.list": {
+    takes: ListWorkConflicts;
+    gives: WorkConflicts;
+  };
   "inbox.ack": {
     takes: Ack;
     gives: Done;
@@ -404,6 +408,83 @@ export interface Authorship {
 export interface ListChannels {}
 export interface ChannelNames {
   channels: string[];
+}
+/**
+ * List the open conflicts between checkouts, the oldest first.
+ */
+export interface ListWorkConflicts {
+  /**
+   * Default: 100.
+   */
+  limit?: number;
+}
+/**
+ * `total` counts those beyond the limit too.
+ */
+export interface WorkConflicts {
+  conflicts: Conflict[];
+  total: number;
+}
+/**
+ * Unless it `is_certain`, only line ranges from two machines were compared. `text` says it in words.
+ */
+export interface Conflict {
+  id: string;
+  kind: "merge" | "definition" | "migration";
+  path: string;
+  how: string;
+  name: string;
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  sides: [ConflictSide, ConflictSide];
+  /**
+   * @minItems 1
+   * @maxItems 10
+   */
+  parts: [ConflictPart, ...ConflictPart[]];
+  adapter: number;
+  culprit: number;
+  repo: string;
+  since: string;
+  is_certain: boolean;
+  text: string;
+}
+/**
+ * A checkout, whose `place` is its host and root, or else the default branch. `agents` made its change.
+ */
+export interface ConflictSide {
+  place: string | null;
+  branch: string | null;
+  /**
+   * @maxItems 20
+   */
+  agents: string[];
+}
+/**
+ * One place of a conflict on each side. `base` are its lines in the version that both started from.
+ */
+export interface ConflictPart {
+  /**
+   * @minItems 2
+   * @maxItems 2
+   */
+  spots: [ConflictSpot, ConflictSpot];
+  /**
+   * @maxItems 2
+   */
+  base: number[];
+}
+/**
+ * `lines` are the first and the last, or none for the whole file.
+ */
+export interface ConflictSpot {
+  path: string;
+  /**
+   * @maxItems 2
+   */
+  lines: number[];
 }
 /**
  * Close mail without replying, by the items' `ids` or by the ids of their `messages`.

@@ -7,6 +7,7 @@ const USED = [
   "bottlenecks.get",
   "changes.list",
   "channels.list",
+  "conflicts.list",
   "inbox.ack",
   "inbox.deliveries",
   "inbox.list",

@@ -20,19 +20,24 @@ class GitError(Exception):
 
 
 class GitRefused(GitError):
-    """Git ran, and said no."""
+    """Git ran, and said no. It may still have printed some `output`."""
+
+    def __init__(self, message: str, output: bytes = b"") -> None:
+        super().__init__(message)
+        self.output = output
 
 
 class Inspector:
     """Asks git about a repository by a `deadline`, and runs none of the hooks, filters or monitors that it names."""
 
-    def __init__(self, folder: str, deadline: float) -> None:
+    def __init__(self, folder: str, deadline: float, variables: dict[str, str] | None = None) -> None:
         self._folder = folder
+        self._variables = variables or {}
         self._deadline = deadline
 
     def ask(self, command: str, *arguments: str, input: bytes = b"", index: str = "") -> bytes:
         """Git may write to an `index` of ours, and to nothing else."""
-        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING}
+        env = {name: value for name, value in os.environ.items() if name not in _REDIRECTING} | self._variables
         env |= {"GIT_INDEX_FILE": index, "GIT_OPTIONAL_LOCKS": "1"} if index else {"GIT_OPTIONAL_LOCKS": "0"}
         if command == "status":
             env |= _without_filters(self._filters())
@@ -45,6 +50,18 @@ class Inspector:
             return os.fsdecode(self.ask(command, *arguments)).splitlines()
         except GitRefused:
             return []
+
+    def blobs(self, names: list[str]) -> list[bytes]:
+        """One that git does not have, as in a partial clone, is an error."""
+        listed = self.ask("cat-file", "--batch", input=os.fsencode("\n".join([*names, ""]))) if names else b""
+        found, end = [], 0
+        for name in names:
+            start = listed.index(b"\n", end) + 1
+            if not (size := listed[end:start].split()[-1]).isdigit():
+                raise GitRefused(f"Git does not have {name} in {self._folder}.")
+            end = start + int(size) + 1
+            found.append(listed[start : end - 1])
+        return found
 
     def _filters(self) -> list[str]:
         checkout = around(self._folder)
@@ -86,7 +103,7 @@ def _run(
     except (OSError, ValueError) as error:
         raise GitError(f"Git cannot be run: {error}.") from None
     if done.returncode:
-        raise GitRefused(f"`git {arguments[0]}` failed in {folder}: {os.fsdecode(done.stderr).strip()}")
+        raise GitRefused(f"`git {arguments[0]}` failed in {folder}: {os.fsdecode(done.stderr).strip()}", done.stdout)
     return done.stdout
 
 

@@ -11,9 +11,11 @@ import typer
 
 from iacp import __version__
 from iacp.checkout.git import GitError
+from iacp.checkout.merges import trial
 from iacp.checkout.worktrees import worktrees
 from iacp.cli.output import AsJson, print_json, say, since
 from iacp.coding import clients, contract, http
+from iacp.coding.conflicts import TOO_OLD
 from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
 from iacp.local import endpoints, home, sessions, troubles
@@ -79,6 +81,8 @@ def _repository(enabled: Enabled | None) -> Iterator[Finding]:
         try:
             if doubt := doubt_about_name(enabled.checkout):
                 yield Finding("note", "repository", *doubt)
+            if trial.is_git_too_old():
+                yield Finding("fail", "git", f"{TOO_OLD} Conflicts between worktrees are not told.", "Upgrade git.")
             yield from _commits(enabled.checkout.git_folder, enabled.checkout.root)
         except GitError as error:
             yield Finding("fail", "repository", str(error), "Put a git that can read this repository on your PATH.")

@@ -30,6 +30,7 @@ COMMANDS = {
     "watch": "watch:watch",
     "changes": "changes:changes",
     "recover": "recover:recover",
+    "conflicts": "conflicts:conflicts",
     "pause": "pauses:pause",
     "resume": "pauses:resume",
     "open": "access:open_console",

@@ -22,6 +22,8 @@ from iacp.protocol import limits
 from iacp.protocol.records import AgentStatus, Need
 from iacp.sdk import Client, IacpError
 
+_MOST_CONFLICTS = 10
+
 
 def status(
     as_json: AsJson = False,
@@ -36,10 +38,18 @@ def status(
     leases = [each for page in context.pages(hub.leases.list) for each in page.leases]
     tasks = [each for page in context.pages(hub.tasks.list, statuses=OPEN) for each in page.tasks]
     notes = [each for page in context.pages(hub.notes.list) for each in page.notes]
+    conflicts = hub.conflicts.list()
     if as_json:
         agents = [each for page in context.pages(hub.agents.list) for each in page.agents]
         mail = [item for page in context.pages(hub.inbox.list) for item in page.items]
-        records = {"inbox": mail, "agents": agents, "leases": leases, "tasks": tasks, "notes": notes}
+        records = {
+            "inbox": mail,
+            "agents": agents,
+            "leases": leases,
+            "tasks": tasks,
+            "notes": notes,
+            "conflicts": conflicts.conflicts,
+        }
         print_json({**records, "needs": attention.needs, "statuses": found.statuses, "pauses": found.pauses})
         return
     for pause in found.pauses:
@@ -60,6 +70,11 @@ def status(
     )
     say("")
     print_leases(leases)
+    if conflicts.total:
+        say("")
+        rows = ([each.kind, each.text, each.repo, since(each.since)] for each in conflicts.conflicts[:_MOST_CONFLICTS])
+        more = f" (the oldest {_MOST_CONFLICTS} of {conflicts.total})" * (conflicts.total > _MOST_CONFLICTS)
+        print_table(f"Conflicts{more}", ["Kind", "What", "Repository", "For"], rows, "")
     if tasks:
         say("")
         print_tasks(tasks)

@@ -3,8 +3,8 @@
 Of a payload, nothing but the moment and the paths at stake leaves this machine, and of a file only its hash and who
 changed which lines.
 
-Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on. Only at a headless run's stop may
-it wait for longer, since nothing could wake that run afterwards.
+Whatever goes wrong, it exits 0 within two seconds, and the agent's work goes on. Only a stop may take longer: to
+compare checkouts first, or because nothing could wake a headless run afterwards.
 """
 
 import os
@@ -14,6 +14,7 @@ import time
 from iacp import __version__
 from iacp.coding import clients
 from iacp.coding.contract import LONGEST_LINGER
+from iacp.coding.lookout import Lookout
 from iacp.coding.reports import reports_of
 from iacp.coding.session import Session, find_session, if_writable, may_be_on, tidy_up, working_folder
 from iacp.coding.tool_call import folders_named_by
@@ -30,7 +31,11 @@ if TYPE_CHECKING:
     from iacp.coding.contract import Client, HookEvent, Json
     from iacp.coding.tool_call import ToolCall
 
+    Work = Callable[[], None]
+
 PATIENCE = 1.6
+# No hub is started for these.
+_ENDINGS = ("stop", "abort", "end")
 
 
 class _Unreadable(Exception):
@@ -44,10 +49,19 @@ def main(name: str) -> "NoReturn":
             sys.stdout.flush()
 
     try:
-        handle(clients.client(name), _payload(), emit)
+        handle(clients.client(name), _payload(), emit, _in_a_child)
     finally:
         # Any other exit code could deny an edit. This also spares the interpreter's slow teardown.
         os._exit(0)
+
+
+def _in_a_child(work: "Work") -> None:
+    """It outlives the hook, and holds none of the client's pipes."""
+    if os.fork() == 0:
+        os.setsid()
+        for descriptor in range(3):
+            os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
+        work()
 
 
 def _payload() -> "Json":
@@ -57,13 +71,19 @@ def _payload() -> "Json":
         return {}
 
 
-def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") -> None:
-    """Calls `emit` at most once."""
+def handle(
+    client: "Client",
+    payload: "Json",
+    emit: "Callable[[Json], None]",
+    in_background: "Callable[[Work], None]" = lambda work: work(),
+) -> None:
+    """Calls `emit` at most once. Last of all, it may give some work to be done `in_background`."""
     deadline = time.monotonic() + PATIENCE
     session_id, folder = client.locate(payload)
     # With no id, the client's process is the nearest thing to a session.
     whose = names.fingerprint(session_id or str(os.getppid()))
     event, session, tracker, for_person = None, None, None, []
+    later: list[Work] = []
     guidance: Json = {}
     try:
         folder = folder or working_folder()
@@ -71,7 +91,7 @@ def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") ->
         if not (event and (session := _session_of(client, session_id, event, folder))):
             return
         tracker = Tracker(session, deadline)
-        guidance, deadline = _guide(session, tracker, event, folder, deadline)
+        guidance, deadline = _guide(session, tracker, event, folder, deadline, later)
     except _Unreadable as error:
         if not may_be_on(folder or "/"):
             return
@@ -88,13 +108,15 @@ def handle(client: "Client", payload: "Json", emit: "Callable[[Json], None]") ->
     if (moment := event.moment if event else None) not in ("abort", "end"):
         for_person += troubles.take_untold(whose, may_repeat=moment == "prompt")
     told = client.tell_person("\n".join(for_person)) if for_person else {}
-    text = _for_the_model([*(tracker.news if tracker else ()), guidance.get("text", "")])
+    text = _for_the_model(session, [*(tracker.news if tracker else ()), guidance.get("text", "")])
     emit(told | (client.answer(payload, guidance.get("proceed", True), text) if guidance or text else {}))
     # Only once the text is out: a hook that dies before this line has lost nothing.
     if session and guidance.get("receipt"):
         session.hub.post("/v1/receipts.confirm", {"receipt": guidance["receipt"]}, deadline, may_start=False)
     if session and moment == "start":
         if_writable(session.id, tidy_up, deadline)
+    for work in later:
+        in_background(work)
 
 
 def _read(client: "Client", payload: "Json", session_id: str) -> "HookEvent | None":
@@ -115,8 +137,10 @@ def _session_of(client: "Client", id: str, event: "HookEvent", folder: str) -> S
     return session
 
 
-def _for_the_model(texts: list[str]) -> str:
+def _for_the_model(session: Session | None, texts: list[str]) -> str:
     text = "\n".join(filter(None, texts))
+    if session and "theirs at " in text:
+        text = "\n".join(filter(None, [text, Lookout(session).excerpts_for(text)]))
     if "`iacp " not in text:
         return text
     from iacp.coding import news
@@ -129,9 +153,9 @@ def _unprotected(cause: str) -> str:
 
 
 def _guide(
-    session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float
+    session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float, later: "list[Work]"
 ) -> "tuple[Json, float]":
-    """The hub's guidance, and the deadline for what remains."""
+    """The hub's guidance, and the deadline for what remains. What need not hold up the agent is left for `later`."""
     begins_turn = event.moment in ("start", "prompt")
     extras = _begin(session, event) if begins_turn else {}
     if event.delegates is not None:
@@ -143,6 +167,13 @@ def _guide(
         tracker.catch_up(event, folder, extras.get("succeeds"))
     if event.moment == "stop" and tracker.news:  # It has a loss to put right.
         return {"proceed": False}, deadline
+    if event.moment not in ("waiting", "end"):
+        lookout = Lookout(session)
+        is_due = lookout.note(tracker.has_written, deadline, event.moment not in _ENDINGS)
+        if event.moment == "stop":
+            deadline += lookout.compare_now()
+        elif is_due:
+            later.append(lookout.compare_at_leisure)
     guidance = _consult(session, event, None, extras, deadline)
     if guidance.get("is_waiting") and session.client.is_headless():
         guidance = _consult(session, event, None, {"wait": LONGEST_LINGER}, deadline + LONGEST_LINGER)
@@ -183,7 +214,7 @@ def _begin(session: Session, event: "HookEvent") -> "Json":
 
 
 def _consult(session: Session, event: "HookEvent", call: "ToolCall | None", extras: "Json", deadline: float) -> "Json":
-    may_start = event.moment not in ("stop", "abort", "end")
+    may_start = event.moment not in _ENDINGS
     guidance: Json = {"proceed": True}
     texts = []
     for report in reports_of(session, event, call):

@@ -34,6 +34,7 @@ class Tracker:
 
     def __init__(self, session: "Session", deadline: float) -> None:
         self.news: list[str] = []
+        self.has_written = False
         self._session = session
         self._deadline = deadline
         self._agent = session.endpoint_of(session.id).agent or ""
@@ -93,6 +94,7 @@ class Tracker:
     def _end(self, event: "HookEvent", folder: str) -> None:
         is_turn_over = event.moment != "tool"
         calls = self._here.end(self._agent, None if is_turn_over else event.call)
+        self.has_written = any(call.writes or call.is_wide for call in calls)
         for call in calls:
             for activity in map(activity_of, call.elsewhere):
                 self._look_after(activity, activity.end(self._agent, call.id), is_due=True)

@@ -14,6 +14,7 @@ from iacp.rules import (
     gate,
     inbox,
     insights,
+    merges,
     notes,
     pauses,
     presence,
@@ -104,6 +105,8 @@ _handle(ops.leases_list, leases.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)
 _handle(ops.changes_report, authorship.report, decides_presence=True)
 _handle(ops.changes_list, authorship.list_changes)
+_handle(ops.conflicts_report, merges.report, decides_presence=True)
+_handle(ops.conflicts_list, merges.list_conflicts)
 _handle(ops.policy_explain, leases.explain)
 
 _handle(ops.tasks_create, tasks.create, tasks.replay_creation, _BODY)

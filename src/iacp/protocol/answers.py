@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from iacp.protocol.conflicts import Conflict
 from iacp.protocol.records import (
     Agent,
     AgentStatus,
@@ -161,6 +162,13 @@ class Changes(Record):
     """`total` counts those beyond the limit too."""
 
     changes: list[FileChange]
+    total: int
+
+
+class WorkConflicts(Record):
+    """`total` counts those beyond the limit too."""
+
+    conflicts: list[Conflict]
     total: int
 
 

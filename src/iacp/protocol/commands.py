@@ -5,13 +5,16 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from iacp.protocol import limits
+from iacp.protocol.conflicts import ConflictFacts, Pair
 from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Result, Text, Ttl, Wait
-from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, TaskStatus, TokenRole, Wake
+from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, Record, TaskStatus, TokenRole, Wake
 
 Moment = Literal["start", "prompt", "edit", "git", "tool", "waiting", "stop", "abort", "end"]
 GitAction = Literal["stash", "reset", "switch", "restore", "clean", "add", "commit_all", "commit"]
 Agents = Annotated[list[Line], Field(max_length=limits.AUTHORS)]
 LineRange = Annotated[list[Id], Field(min_length=2, max_length=2)]
+Span = Annotated[list[Id], Field(min_length=3, max_length=3)]
+Hash = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
 OuterOwner = Annotated[str, Field(max_length=limits.OUTER_OWNER_LENGTH)]
 
 
@@ -24,12 +27,15 @@ class Listing(Command):
     cursor: Line | None = None
 
 
-def _no_unknown_fields(value: object) -> object:
-    # As a record, a checkout ignores what it does not know. As input it must not.
-    return Checkout.model_validate(value, extra="forbid") if isinstance(value, dict) else value
+def _no_unknown_fields(record: type[Record]) -> BeforeValidator:
+    """A record ignores what it does not know. As input it must not."""
+    return BeforeValidator(
+        lambda value: record.model_validate(value, extra="forbid") if isinstance(value, dict) else value
+    )
 
 
-GivenCheckout = Annotated[Checkout, BeforeValidator(_no_unknown_fields)]
+GivenCheckout = Annotated[Checkout, _no_unknown_fields(Checkout)]
+GivenConflict = Annotated[ConflictFacts, _no_unknown_fields(ConflictFacts)]
 
 
 class Join(Command):
@@ -276,7 +282,7 @@ class ChangedFile(Command):
     """With no `authors`, it has no uncommitted change any more."""
 
     path: Path
-    hash: Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")] | None = None
+    hash: Hash | None = None
     authors: Annotated[list[GivenAuthorship], Field(max_length=limits.AUTHORS)] = []
 
 
@@ -305,6 +311,35 @@ class ReportChanges(Command):
 
 class ListChanges(Command):
     """List the uncommitted files of all checkouts with their authors, the last changed first."""
+
+    limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
+
+
+class Footprint(Command):
+    """The `spans` of a file's version `base` that were changed, and the hash of the `result`. Null is no file.
+
+    A span is the number of lines before it, the number up to its end, and a checksum of what stands there now.
+    """
+
+    base: Hash | None = None
+    result: Hash | None = None
+    spans: Annotated[list[Span], Field(max_length=limits.FOOTPRINT_SPANS)] = []
+
+
+class ReportConflicts(Command):
+    """Give all the `conflicts` between the two places that were `compared`, where null is the default branch.
+
+    `work` is all that the `checkout` has beyond the default branch, by path, to be compared with other machines'.
+    """
+
+    checkout: GivenCheckout
+    compared: Pair[Path | None] | None = None
+    conflicts: Annotated[list[GivenConflict], Field(max_length=limits.CONFLICTS)] = []
+    work: Annotated[dict[Path, Footprint], Field(max_length=limits.FOOTPRINTS)] | None = None
+
+
+class ListWorkConflicts(Command):
+    """List the open conflicts between checkouts, the oldest first."""
 
     limit: Annotated[int, Field(ge=1, le=limits.LONGEST_PAGE)] = limits.DEFAULT_PAGE
 

@@ -98,6 +98,8 @@ summary_get = Operation("summary.get", commands.GetSummary, answers.Summary, REA
 hooks_report = Operation("hooks.report", commands.Report, answers.Guidance, AGENTS)
 changes_report = Operation("changes.report", commands.ReportChanges, answers.Absent, AGENTS)
 changes_list = Operation("changes.list", commands.ListChanges, answers.Changes, READERS, reads=True)
+conflicts_report = Operation("conflicts.report", commands.ReportConflicts, answers.Done, MEMBERS)
+conflicts_list = Operation("conflicts.list", commands.ListWorkConflicts, answers.WorkConflicts, READERS, reads=True)
 
 leases_acquire = Operation("leases.acquire", commands.Acquire, answers.Acquired, MEMBERS)
 leases_renew = Operation("leases.renew", commands.Renew, answers.OneLease, MEMBERS)

@@ -10,7 +10,7 @@ from iacp.protocol.commands import GetAttention
 from iacp.protocol.identity import HUB, is_person, short_name
 from iacp.protocol.limits import fitted
 from iacp.protocol.records import Need
-from iacp.rules import dispatch, stalls, wakeups, wording
+from iacp.rules import dispatch, merges, stalls, wakeups, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
 from iacp.rules.leases import conflicts
 from iacp.rules.waits import is_stalled, waits_of
@@ -49,6 +49,7 @@ def needs_of(world: World, person: str) -> list[Need]:
         *scene.blocked_agents(),
         *scene.sleepers(),
         *scene.ended_sessions(),
+        *scene.unsettled_conflicts(),
     ]
     needs += [*scene.stalled_tasks(), *scene.stalled_waits({agent for need in needs for agent in need.holds_up})]
     return sorted(needs, key=lambda need: (not need.is_yours, -len(need.holds_up), need.since))
@@ -124,6 +125,22 @@ class _Scene:
             notice = self._world.message(item.message_id)
             step = f"Resume that session or hand the work out, then run `iacp inbox --ack {notice.id}`."
             yield self._need("agent", notice.at, [], notice.text, "nothing can wake it now", step, message=notice)
+
+    def unsettled_conflicts(self) -> Iterator[Need]:
+        """One for each two checkouts in which nobody is at work any more."""
+        for between in islice(self._state.conflicts_between, MOST_WEIGHED):
+            found = [each for each in self._state.conflicts_between[between] if each.is_certain and each.told]
+            agents = (agent for each in found[:1] for place in each.between for agent in self._state.agents_at[place])
+            if found and not any(stalls.is_at_work(self._world, agent.id) for agent in agents):
+                first = min(found, key=lambda each: each.since)
+                last_told = next(
+                    (each.id for each in merges.agents_of(self._world, first.sides[first.adapter])), first.told[0]
+                )
+                if agent := self._world.find(AgentEntry, last_told):
+                    detail = "nobody is at work on it" + (f", or on {len(found) - 1} more" if found[1:] else "")
+                    step = "Run `iacp conflicts` there, and tell an agent how to settle it."
+                    facts = {"key": f"conflict {first.id}", "is_yours": self._person in first.people, "agent": agent}
+                    yield self._need("agent", first.since, [], first.text, detail, step, **facts)
 
     def stalled_waits(self, explained: set[str]) -> Iterator[Need]:
         for agent in [each for each in self._idle if each.id not in explained][:MOST_WEIGHED]:

@@ -71,7 +71,10 @@ def _tell_of_loss(world: World, victim: str, loss: LostWork, resources: list[str
 
 
 def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
-    """Note an edit, and return the merge warnings that its agent has not had yet."""
+    """Note an edit, and return the merge warnings that its agent has not had yet.
+
+    Those are a guess, for a checkout whose hooks are of 0.1.0 and say nothing of lines.
+    """
     place, (resource,) = str(edit.place), edit.resources
     mine = world.state.touches.get(TouchEntry.key_for(place, resource))
     if mine is None or mine.agent != edit.holder:
@@ -83,7 +86,8 @@ def record(world: World, edit: LeaseEntry, warns: bool = True) -> list[str]:
     mine = world.put(mine.but(at=world.now))
     lines = []
     for theirs in world.state.touches_of[fold(resource)] if warns else ():
-        if is_anothers(world, theirs, mine.agent) and theirs.agent not in mine.warned:
+        is_known = all(each in world.state.branches for each in (place, theirs.place))
+        if not is_known and is_anothers(world, theirs, mine.agent) and theirs.agent not in mine.warned:
             mine = world.put(mine.but(warned=[*mine.warned, theirs.agent]))
             world.put(theirs.but(warned=[*theirs.warned, mine.agent]))
             lines.append(_merge_warning(world, mine, theirs.agent))
@@ -103,6 +107,6 @@ def is_anothers(world: World, touch: TouchEntry, agent: str) -> bool:
 def _merge_warning(world: World, touch: TouchEntry, other: str) -> str:
     file = wording.resources(world, [touch.resource], touch.agent)
     return (
-        f"{wording.who(world, other)} has also changed {file}, in another checkout. Expect a merge conflict: "
-        "keep your change small, or agree with them who does what."
+        f"{wording.who(world, other)} has also changed {file}, in another checkout. Your changes may conflict: "
+        "keep yours small, or agree with them who does what."
     )

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
+from iacp.protocol.conflicts import Conflict
 from iacp.protocol.fields import Id
 from iacp.protocol.identity import host_of
 from iacp.protocol.records import (
@@ -39,7 +40,7 @@ REMEMBERED = timedelta(hours=24)
 Key = str | int
 Notice = (
     Literal["unanswered", "withdrawn", "file_free", "edit_warning", "resumed", "left_waiting"]
-    | Literal["work_lost", "work_removed"]
+    | Literal["work_lost", "work_removed", "conflict_to_settle", "conflict_to_know"]
     | Literal["lease_granted", "lease_wanted", "lease_in_the_way", "lease_lost", "lease_dropped"]
     | Literal["task_ready", "task_unfinished", "task_ended", "task_cancelled", "task_stalled", "claim_lapsed"]
 )
@@ -418,6 +419,49 @@ class TouchEntry(FileChange, Forgettable):
     @property
     def due_at(self) -> datetime:
         return self.at + TOUCH_LASTS
+
+
+class BranchEntry(Forgettable):
+    """A checkout whose hooks work out conflicts. `work` has each changed file's base, result and spans."""
+
+    table = "branch"
+    keyed_by = "place"
+    is_expendable = True
+
+    place: str
+    repo: str
+    branch: str | None = None
+    at: datetime
+    work: dict[str, tuple[str | None, str | None, list[list[int]]]] = {}
+
+    @property
+    def due_at(self) -> datetime:
+        return self.at + TOUCH_LASTS
+
+
+class ConflictEntry(Conflict, Forgettable):
+    """It was last reported `at` that time. Those agents, of those `people`, were `told` in these `messages`."""
+
+    table = "conflict"
+    is_expendable = True
+    public = Conflict
+
+    at: datetime
+    told: list[str] = []
+    people: list[str] = []
+    messages: list[int] = []
+
+    @property
+    def between(self) -> frozenset[str | None]:
+        return frozenset(side.place for side in self.sides)
+
+    @property
+    def due_at(self) -> datetime:
+        return self.at + TOUCH_LASTS
+
+    @property
+    def notices(self) -> tuple[int | None, ...]:
+        return tuple(self.messages)
 
 
 class TaskEntry(Task, Forgettable):

@@ -7,10 +7,12 @@ know of tasks or chat.
 from collections.abc import Callable
 from typing import Any
 
-from iacp.rules import dispatch, notes, presence, stalls, tasks
+from iacp.rules import dispatch, merges, notes, presence, stalls, tasks
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.entries import (
     AgentEntry,
+    BranchEntry,
+    ConflictEntry,
     Entry,
     ExchangeEntry,
     ItemEntry,
@@ -37,6 +39,8 @@ _WHEN_DUE: dict[type[Entry], Callable[[World, Any], object]] = {
         world.put(task.but(is_forgotten=True)) if task.finished_at else dispatch.fall_due(world, task)
     ),
     TouchEntry: lambda world, touch: world.put(touch.but(is_forgotten=True)),
+    BranchEntry: lambda world, branch: world.put(branch.but(is_forgotten=True)),
+    ConflictEntry: merges.close,
     TokenEntry: lambda world, token: world.put(token.but(revoked=True)),
 }
 

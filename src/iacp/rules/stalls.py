@@ -23,7 +23,7 @@ def stalled_wait(world: World, agent: AgentEntry) -> tuple[Wait, str] | None:
         is_listed = wait.kind == "lease" or (
             wait.kind == "answer" and any(each in world.state.people for each in wait.on)
         )
-        if wait.on and not is_listed and not any(_is_at_work(world, each) for each in _upstream(world, wait.on)):
+        if wait.on and not is_listed and not any(is_at_work(world, each) for each in _upstream(world, wait.on)):
             return wait, "no agent is at work on that"
     return None
 
@@ -57,7 +57,7 @@ def _upstream(world: World, names: list[str]) -> Iterator[str]:
             found += dict.fromkeys(each for wait in waits_of(world, agent) for each in wait.on if each not in found)
 
 
-def _is_at_work(world: World, name: str) -> bool:
+def is_at_work(world: World, name: str) -> bool:
     """Or about to be. A program reports no turns, and is taken to mind its own business."""
     agent = world.state.agents.get(name)
     if agent is None or agent.state != "idle" or not agent.checkout:

@@ -65,6 +65,12 @@ class State:
         self.touches_of = self.touches.index(lambda touch: [fold(touch.resource)])
         self.touches_by = self.touches.index(lambda touch: [touch.agent])
 
+        self.branches = Table(entries.BranchEntry)
+        self.branches_with_work = self.branches.index(lambda branch: [branch.repo] if branch.work else [])
+        self.conflicts = Table(entries.ConflictEntry)
+        self.conflicts_between = self.conflicts.index(lambda conflict: [conflict.between])
+        self.conflicts_at = self.conflicts.index(lambda conflict: list(conflict.between))
+
         self.tasks = Table(entries.TaskEntry)
         self.tasks_keyed = self.tasks.index(lambda task: [task.key] if task.key else [])
         self.tasks_that_are = self.tasks.index(lambda task: [task.status, (task.status, task.channel)])

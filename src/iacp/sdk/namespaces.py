@@ -113,6 +113,11 @@ class Changes(Namespace[C]):
     list = Method(ops.changes_list)
 
 
+class Conflicts(Namespace[C]):
+    report = Method(ops.conflicts_report)
+    list = Method(ops.conflicts_list)
+
+
 class Leases(Namespace[C]):
     acquire = Method(ops.leases_acquire)
     renew = Method(ops.leases_renew)
@@ -164,6 +169,7 @@ class Operations(Generic[C]):
         self.summary: Summary[C] = Summary(client)
         self.hooks: Hooks[C] = Hooks(client)
         self.changes: Changes[C] = Changes(client)
+        self.conflicts: Conflicts[C] = Conflicts(client)
         self.leases: Leases[C] = Leases(client)
         self.policy: Policy[C] = Policy(client)
         self.tasks: Tasks[C] = Tasks(client)

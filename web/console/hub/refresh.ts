@@ -14,6 +14,7 @@ const STALE_AFTER: Record<string, Operation[]> = {
   lease: ["leases.list", ...NOW, ...INSIGHTS],
   task: ["tasks.list", ...NOW],
   pause: NOW,
+  conflict: ["conflicts.list", "attention.get"],
   file: ["changes.list"],
   note: ["notes.list"],
 };

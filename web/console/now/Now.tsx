@@ -8,6 +8,7 @@ import { Span } from "../parts/time";
 import { threadOf } from "../route";
 import { Agents } from "./Agents";
 import { Changes } from "./Changes";
+import { Conflicts } from "./Conflicts";
 import { Needs } from "./Needs";
 
 export function Now() {
@@ -15,6 +16,7 @@ export function Now() {
     <>
       <Needs />
       <Agents />
+      <Conflicts />
       <Changes />
       <div className="columns">
         <Mail />

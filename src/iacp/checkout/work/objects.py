@@ -12,9 +12,9 @@ class Objects:
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
 
-    def put(self, content: bytes, id: str = "") -> str:
+    def put(self, content: bytes, id: str = "", kind: str = "blob") -> str:
         """Under git's own `id` for it, if that is known."""
-        blob = b"blob %d\0%b" % (len(content), content)
+        blob = b"%b %d\0%b" % (kind.encode(), len(content), content)
         id = id or hashlib.sha1(blob, usedforsecurity=False).hexdigest()
         if not self.has(id):
             replace_private(self._file(id), zlib.compress(blob, 1))

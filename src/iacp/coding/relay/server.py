@@ -10,6 +10,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -135,7 +136,7 @@ class Relay:
         # An error here would show as a failed hook at every tool call.
         with suppress(Exception):
             payload = self.monitor.process.hear_hook(call.arguments, call.parameters.get("_meta") or {})
-            hook.handle(clients.client(payload["client"]), payload, emit)
+            hook.handle(clients.client(payload["client"]), payload, emit, _in_a_thread)
         if not is_answered:
             self._send(call, _as_text({}))
 
@@ -159,7 +160,7 @@ class Relay:
 
 def main() -> NoReturn:
     # What the hook loads only when it must is loaded now, since an upgrade may move it while the session lasts.
-    for module in ("coding.guard", "local.autostart", "protocol.origins"):
+    for module in ("coding.guard", "coding.conflicts", "local.autostart", "protocol.origins"):
         import_module(f"iacp.{module}")
     gc.enable()  # It is off while modules load.
     relay = Relay()
@@ -179,6 +180,10 @@ def main() -> NoReturn:
     if not relay.monitor.is_dead():
         relay.finish_calls()
     finish()
+
+
+def _in_a_thread(work: Callable[[], None]) -> None:
+    threading.Thread(target=work, daemon=True).start()
 
 
 def _as_text(output: Json) -> Json:

@@ -47,7 +47,7 @@ _HOOK_MODULES = [
     *(f"iacp.local{name}" for name in ("", ".quickjson", ".home", ".repositories", ".endpoints", ".sessions")),
     *(f"iacp.local{name}" for name in (".names", ".troubles")),
     *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".reports")),
-    *(f"iacp.coding{name}" for name in (".tool_call", ".tracker", ".hook")),
+    *(f"iacp.coding{name}" for name in (".tool_call", ".tracker", ".lookout", ".hook")),
 ]
 
 
@@ -94,7 +94,9 @@ def _if_installed(*command: str) -> str:
 
 def _script() -> bytes:
     # These libraries are imported when needed, and may be installed apart from IACP.
-    files = (str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter", "httpx2"))
+    files = (
+        str(import_module(name).__file__) for name in ("iacp", "psutil", "tree_sitter", "tree_sitter_python", "httpx2")
+    )
     packages = list(dict.fromkeys(str(Path(file).parents[1]) for file in files))
     values = {"home": home.path(), "packages": packages, "python": sys.hexversion, "compiled": home.path(_COMPILED)}
     return _SCRIPT.format(**values, no_tools=no_tools.SHELL_LINE).encode()

@@ -38,6 +38,8 @@ EFFECTS: dict[Kind, Effects] = {
     "edit_warning": Effects(ends_on=(SESSION_ENDED,)),
     "work_lost": Effects(wakes=True, holds=True),
     "work_removed": Effects(holds=True),
+    "conflict_to_settle": Effects(wakes=True, holds=True, ends_on=("conflict.closed", SESSION_ENDED)),
+    "conflict_to_know": Effects(holds=True, ends_on=("conflict.closed", SESSION_ENDED)),
     "resumed": Effects(wakes=True, ends_on=(SESSION_ENDED,)),
     "left_waiting": Effects(),
     "lease_granted": Effects(wakes=True, holds=True, ends_on=_TAKEN_OR_GONE),

@@ -1,0 +1,1 @@
+"""One file for each language, with what `symbols.Language` describes."""

@@ -1,0 +1,212 @@
+"""Compares a repository's checkouts, tells the hub what has changed, and adds the excerpts that it must not have."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+from zlib import crc32
+
+from iacp.checkout.git import GitError
+from iacp.checkout.merges import trial
+from iacp.checkout.merges.comparison import Comparer
+from iacp.checkout.merges.findings import NOWHERE, Finding, Spot
+from iacp.checkout.merges.history import Side
+from iacp.checkout.merges.survey import Survey
+from iacp.checkout.work.activity import agents_of
+from iacp.checkout.work.records import Record, changed_at, digest
+from iacp.coding.lookout import ACTIVE_FOR, Roster, report
+from iacp.coding.reports import as_text
+from iacp.coding.session import Session
+from iacp.coding.tool_call import activity_of
+from iacp.protocol import limits
+from iacp.protocol.quoting import QUOTED, label, quote_within
+
+Json = dict[str, Any]
+Post = Callable[[Json], object]
+
+TOO_OLD = "Comparing checkouts needs git {}.{} or later.".format(*trial.OLDEST_GIT)
+# The hub forgets what it is not told again.
+_REPEAT_AFTER = 3_600
+_HUBS_PATIENCE = 1.0
+_MOST_EXCERPTS = 3
+
+
+def compare(session: Session, roster: Roster, roots: list[str], deadline: float) -> None:
+    """Those checkouts with every other, and every one that has an agent with the default branch."""
+    with roster.record as known:
+        for root in [
+            root for root, each in known.items() if time.time() - each["at"] > ACTIVE_FOR and root not in roots
+        ]:
+            del known[root]
+        asked = {root: known[root]["asked"] for root in roots}
+        doubtful = {root for root in roots if known[root].pop("is_doubtful", False)}
+        active = list(dict.fromkeys([*roots, *known]))
+    agent = session.endpoint_of(session.id).agent or ""
+    checkout = session.repository.as_json()
+
+    def post(facts: Json) -> None:
+        report(session, facts, time.monotonic() + _HUBS_PATIENCE)
+
+    ledger = Ledger(roster, agent.partition("@")[2].partition(":")[0])
+    survey = Survey(map(activity_of, active), doubtful, roster.folder, deadline)
+    if comparer := survey.comparer:
+        for pair in _pairs(survey, comparer, roots, ledger):
+            ledger.update(pair, found_between(comparer, pair), post)
+        for side in (survey.sides[root] for root in roots if root in survey.sides):
+            own = {"repo": checkout["repo"], "root": side.root, **({"branch": side.branch} if side.branch else {})}
+            ledger.send(f"work {side.root}", {"checkout": own, "work": _work(comparer, side)}, post)
+    ledger.withdraw_all_but({*survey.sides, *survey.merging}, post)
+    behind = {root: bool(comparer and comparer.is_behind(side)) for root, side in survey.sides.items()}
+    with roster.record as known:
+        for root in known.keys() & active:
+            known[root] |= {"done": asked.get(root, known[root]["done"]), "is_behind": behind.get(root, False)}
+
+
+def found_between(comparer: Comparer, pair: tuple[Side, Side]) -> list[Finding]:
+    try:
+        return comparer.compare(*pair)
+    except GitError:
+        if trial.is_git_too_old():
+            raise GitError(TOO_OLD) from None
+        raise
+
+
+def _pairs(survey: Survey, comparer: Comparer, roots: list[str], ledger: "Ledger") -> Iterator[tuple[Side, Side]]:
+    sides = [survey.sides[root] for root in sorted(survey.sides)]
+    for at, one in enumerate(sides):
+        yield from ((one, other) for other in sides[at + 1 :] if one.root in roots or other.root in roots)
+        if comparer.default and (activity_of(str(one.root)).agents() or ledger.is_open((one.root, None))):
+            yield one, comparer.default
+
+
+def _work(comparer: Comparer, side: Side) -> Json:
+    def fitted(spans: list[tuple[int, int, int]]) -> list[tuple[int, int, int]]:
+        first, rest = spans[: limits.FOOTPRINT_SPANS - 1], spans[limits.FOOTPRINT_SPANS - 1 :]
+        return [*first, (rest[0][0], rest[-1][1], rest[0][2])] if rest else first
+
+    found = sorted(comparer.footprints(side).items())[: limits.FOOTPRINTS]
+    return {as_text(path): {**each._asdict(), "spans": fitted(each.spans)} for path, each in found}
+
+
+class Ledger:
+    """What the hub was last told of each pair, and the excerpts that go with that. A place is a `host` and a root."""
+
+    def __init__(self, roster: Roster, host: str = "") -> None:
+        self._record = Record(os.path.join(roster.folder, "conflicts"))
+        with self._record as record:
+            self._host = record["host"] = host or record.get("host", "")
+            self._open: dict[tuple[str, str | None], Json] = dict(record.setdefault("open", {}))
+            self._sent: dict[str, tuple[str, float]] = dict(record.setdefault("sent", {}))
+
+    def is_open(self, roots: tuple[str | None, str | None]) -> bool:
+        return roots in self._open
+
+    def update(self, pair: tuple[Side, Side], findings: list[Finding], post: Post) -> None:
+        roots = str(pair[0].root), pair[1].root
+        if not (findings or roots in self._open):
+            return
+        conflicts = [facts_of(pair, each, self._place) for each in findings[: limits.CONFLICTS]]
+        excerpts = {
+            facts["id"]: self._open.get(roots, {}).get(facts["id"], [])[-2 * limits.CONFLICT_PARTS :]
+            + [
+                [(name_of(spot), spot.text) for spot in clash.spots]
+                for clash in finding.clashes[: limits.CONFLICT_PARTS]
+            ]
+            for facts, finding in zip(conflicts, findings, strict=False)
+        }
+        # First, since the hub's mail may be read at once.
+        self._keep(roots, excerpts)
+        agents = [activity_of(root).agents() for root in roots if root]
+        self.send(
+            repr(roots),
+            {"compared": [root and self._place(root) for root in roots], "conflicts": conflicts},
+            post,
+            agents,
+        )
+        if not conflicts:
+            self._keep(roots, None)
+
+    def withdraw_all_but(self, active: set[str], post: Post) -> None:
+        for roots in [each for each in self._open if not {*each} - {None} <= active]:
+            self.send(repr(roots), {"compared": [root and self._place(root) for root in roots]}, post)
+            self._keep(roots, None)
+
+    def send(self, subject: str, facts: Json, post: Post, audience: object = None) -> None:
+        """Unless the hub has had the same, lately, for the same agents."""
+        stamp, (last, at) = (
+            f"{crc32(repr([facts, audience]).encode(errors='replace'))}",
+            self._sent.get(subject, ("", 0)),
+        )
+        if stamp != last or time.time() - at > _REPEAT_AFTER:
+            post(facts)
+            with self._record as record:
+                recent = {name: each for name, each in record["sent"].items() if time.time() - each[1] < _REPEAT_AFTER}
+                record["sent"] = recent | {subject: (stamp, time.time())}
+
+    def excerpts_for(self, root: str, text: str) -> str:
+        """The other side of each place that the hub's mail names."""
+        found: dict[str, str] = {}
+        for roots, conflicts in self._open.items():
+            for id, parts in conflicts.items() if root in roots else ():
+                notices = "".join(line for line in text.split("\n") if f"Conflict {id}" in line)
+                theirs = (part[1 - roots.index(root)] for part in parts)
+                found |= {
+                    name: lines
+                    for name, lines in theirs
+                    if lines and any(f"theirs at {name}{end}" in notices for end in ";.")
+                }
+        shown = [f"[IACP] Theirs at {name} reads: {quote_within(lines, 400)[0]}" for name, lines in found.items()]
+        return "\n".join([*shown[:_MOST_EXCERPTS], *([] if QUOTED in text or not shown else [QUOTED])])
+
+    def _keep(self, roots: tuple[str, str | None], excerpts: Json | None) -> None:
+        with self._record as record:
+            record["open"].pop(roots, None)
+            record["open"] |= {} if excerpts is None else {roots: excerpts}
+
+    def _place(self, root: str) -> str:
+        return f"{self._host}:{as_text(root)}"
+
+
+def facts_of(pair: tuple[Side, Side], finding: Finding, place_of: Callable[[str], str]) -> Json:
+    """As the hub takes them. The side whose file was changed last should adapt."""
+    places, spots = [side.root and place_of(side.root) for side in pair], finding.clashes[0].spots
+    times = [
+        changed_at(os.path.join(side.root, spot.path)) or 0 if side.root else -1
+        for side, spot in zip(pair, spots, strict=True)
+    ]
+    parts = [
+        {
+            "spots": [{"path": as_text(each.path), "lines": _lines(each.lines)} for each in clash.spots],
+            "base": _lines(clash.base),
+        }
+        for clash in finding.clashes[: limits.CONFLICT_PARTS]
+    ]
+    return {
+        "id": digest(repr([places, finding.kind, finding.path, finding.name]))[:8],
+        "kind": finding.kind,
+        "path": as_text(finding.path),
+        "how": finding.how,
+        "name": limits.fitted(finding.name, 200),
+        "sides": [
+            {"place": place, "branch": side.branch, "agents": _authors(side, spot.path)}
+            for place, side, spot in zip(places, pair, spots, strict=True)
+        ],
+        "parts": parts,
+        "adapter": times.index(max(times)),
+        "culprit": finding.culprit or 0,
+    }
+
+
+def name_of(spot: Spot) -> str:
+    """As the hub's mail has it."""
+    numbers = "-".join(map(str, dict.fromkeys(_lines(spot.lines))))
+    return label(as_text(spot.path)) + f":{numbers}" * bool(numbers)
+
+
+def _lines(span: tuple[int, int]) -> list[int]:
+    return [] if span == NOWHERE else list(span)
+
+
+def _authors(side: Side, path: str) -> list[str]:
+    authors = side.journal.authors_of(path) if side.journal else []
+    return sorted({agent for author in authors for agent in agents_of(author)})[: limits.AUTHORS]
