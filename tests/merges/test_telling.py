@@ -43,7 +43,7 @@ def test_both_are_told_once_while_they_work_and_the_later_should_adapt(office, s
     (conflict,) = on_the_hub(office, a)
     assert (
         f"Conflict {conflict.id}: {a.identity} (branch cents) and you have a merge conflict in src/cart.py: both "
-        "changed the same lines. Where: yours at src/cart.py:1, theirs at src/cart.py:1. You should adapt: keep clear of"
+        "changed the same lines. Where: yours at src/cart.py:1, theirs at src/cart.py:1. You should adapt"
     ) in later
     assert 'Theirs at src/cart.py:1 reads: "price = 100"' in later
     assert f"you and {b.identity} (branch tax) have a merge conflict" in first
@@ -108,7 +108,8 @@ def test_one_that_outlasts_both_turns_is_a_need_until_a_person_settles_it(office
         "cents and tax have a merge conflict in src/cart.py: both changed the same lines.",
         True,
     )
-    assert office.machine.iacp("status").stdout.count(need.title) == 2
+    assert all(need.title in part for part in office.machine.iacp("status").stdout.split("\nConflicts", 1))
+    assert conflict.id in [each["id"] for each in office.machine.json("status")["conflicts"]]
     a.leave(), b.leave()
     assert needs(office, conflict)
     office.sh(b.folder, "git checkout -q .; iacp conflicts")

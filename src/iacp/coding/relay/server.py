@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -38,7 +38,7 @@ class Relay:
         self.monitor = Monitor("")
         self._joined: Session | None = None
         # Held until the hub knows what was written, so that the client's next call does not show the same mail again.
-        self._writing = threading.Lock()
+        self._writing = threading.RLock()
         self._calls: dict[Call, threading.Thread] = {}
 
     def serve(self) -> None:
@@ -130,11 +130,12 @@ class Relay:
         def emit(output: Json) -> None:
             nonlocal is_answered
             is_answered = True
+            until_confirmed.enter_context(self._writing)
             if not self._send(call, _as_text(output)):
                 raise BrokenPipeError
 
         # An error here would show as a failed hook at every tool call.
-        with suppress(Exception):
+        with suppress(Exception), ExitStack() as until_confirmed:
             payload = self.monitor.process.hear_hook(call.arguments, call.parameters.get("_meta") or {})
             hook.handle(clients.client(payload["client"]), payload, emit, _in_a_thread)
         if not is_answered:
