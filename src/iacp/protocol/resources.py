@@ -8,9 +8,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from itertools import takewhile
+from functools import lru_cache
 
 from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
@@ -24,30 +22,29 @@ _ANY_DEPTH = "**"
 _LITERAL_STAR = "\0"
 
 
-@dataclass(frozen=True)
 class Pattern:
-    """The set of names that a resource covers, as folded segments with the kind first."""
+    """The set of names that a resource covers, as folded segments with the kind first.
 
-    segments: tuple[str, ...]
+    Every such name starts with the segments of its `prefix`, and ends with the characters of its `ending`.
+    With no wildcard it covers one `name`, which has a slash after each segment.
+    """
 
-    @cached_property
-    def prefix(self) -> tuple[str, ...]:
-        """The segments that every covered name starts with."""
-        return tuple(takewhile(lambda segment: "*" not in segment, self.segments))
+    __slots__ = ("ending", "is_subtree", "name", "prefix", "segments")
 
-    @cached_property
-    def ending(self) -> str:
-        """The characters that every covered name ends with."""
-        return self.segments[-1].rpartition("*")[2]
+    def __init__(self, segments: tuple[str, ...]) -> None:
+        name = "/".join((*segments, ""))
+        literal, has_wildcard, _ = name.partition("*")
+        self.segments = segments
+        self.prefix = segments[: literal.count("/")]
+        self.ending = segments[-1].rpartition("*")[2]
+        self.name = None if has_wildcard else name
+        self.is_subtree = segments[len(self.prefix) :] == (_ANY_DEPTH,)
 
-    @cached_property
-    def name(self) -> str | None:
-        """The one name that it covers, if it has no wildcard, with a slash after each segment."""
-        return "/".join((*self.segments, "")) if self.prefix == self.segments else None
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Pattern) and self.segments == other.segments
 
-    @cached_property
-    def is_subtree(self) -> bool:
-        return self.segments[len(self.prefix) :] == (_ANY_DEPTH,)
+    def __hash__(self) -> int:
+        return hash(self.segments)
 
     def overlaps(self, other: "Pattern") -> bool:
         # A pattern such as `**/*.py` is tried against every lease in a repository, and this settles most.
@@ -75,8 +72,11 @@ def sieve(patterns: Sequence[Pattern]) -> Callable[[str], object]:
     def run(segments: Sequence[str]) -> str:
         return "".join(f"(?>{spaced([*map(re.escape, each.split('*'))], '[^/]')}/)" for each in segments)
 
-    each = (spaced([*map(run, _split(pattern.segments, _ANY_DEPTH))], "(?:[^/]*+/)") for pattern in patterns)
-    return re.compile("|".join(each)).fullmatch
+    # All is read backwards. Names differ most at their ends, so few are left for a `**` to search through.
+    backwards = ([segment[::-1] for segment in reversed(pattern.segments)] for pattern in patterns)
+    each = (spaced([*map(run, _split(segments, _ANY_DEPTH))], "(?:[^/]*+/)") for segments in backwards)
+    matches = re.compile("|".join(each)).fullmatch
+    return lambda name: matches(name[-2::-1] + "/")
 
 
 @lru_cache(maxsize=4096)
@@ -126,7 +126,9 @@ def canonical(text: str, checkout: Checkout | None, repositories: Container[obje
 def path_in(checkout: Checkout, path: str) -> str | None:
     """`repository/relative/path` for a path on disk, or None if it is outside the checkout."""
     root = unicodedata.normalize("NFC", checkout.root)
-    relative = posixpath.relpath(posixpath.join(root, unicodedata.normalize("NFC", path)), root)
+    whole = posixpath.normpath(posixpath.join(root, unicodedata.normalize("NFC", path)))
+    # `relpath` is slow, and only odd spellings of the root need it.
+    relative = whole[len(root) + 1 :] if whole.startswith(f"{root}/") else posixpath.relpath(whole, root)
     if relative.partition("/")[0] == "..":
         return None
     return posixpath.normpath(f"{checkout.repo}/{relative}")

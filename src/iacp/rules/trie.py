@@ -1,9 +1,9 @@
 """Finds the leases that overlap a resource without looking at the others, held or queued."""
 
 from bisect import bisect_left, insort
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count, groupby
+from itertools import chain, count, groupby
 from operator import attrgetter
 
 from iacp.protocol.resources import Pattern, sieve
@@ -11,6 +11,7 @@ from iacp.rules.entries import LeaseEntry
 
 _WORTH_A_SIEVE = 40
 _RANK = attrgetter("rank")
+_PREFIX = attrgetter("prefix")
 
 
 class _Node:
@@ -46,14 +47,13 @@ class LeaseTrie:
 
     def overlapping(self, patterns: list[Pattern]) -> Iterator[LeaseEntry]:
         """Each lease once. Lazy: finish with it before changing any lease."""
+        if not self._leases:
+            return
         found: set[int] = set()
-        for prefix, alike in groupby(
-            sorted(patterns, key=lambda pattern: pattern.prefix) if self._leases else (),
-            key=lambda pattern: pattern.prefix,
-        ):
+        for prefix, alike in groupby(sorted(patterns, key=_PREFIX), key=_PREFIX):
             asked = list(alike)
             is_subtree, covers = any(pattern.is_subtree for pattern in asked), None
-            for tried, (id, held) in enumerate(entry for node in self._near(prefix) for entry in node.patterns):
+            for tried, (id, held) in enumerate(chain.from_iterable(self._near(prefix))):
                 if tried == _WORTH_A_SIEVE and not is_subtree:
                     covers = sieve(asked)
                 if id not in found and (
@@ -72,7 +72,9 @@ class LeaseTrie:
 
     def _remove(self, lease: LeaseEntry) -> None:
         for pattern in set(lease.patterns):
-            path = self._path(pattern.prefix)
+            path = [self._root]
+            for segment in pattern.prefix:
+                path.append(path[-1].children[segment])
             del path[-1].patterns[lease.id, pattern]
             for segment in reversed(pattern.prefix):
                 node = path.pop()
@@ -80,22 +82,22 @@ class LeaseTrie:
                     break
                 del path[-1].children[segment]
 
-    def _path(self, prefix: tuple[str, ...]) -> list[_Node]:
-        path = [self._root]
+    def _near(self, prefix: tuple[str, ...]) -> Iterator[Iterable[tuple[int, Pattern]]]:
+        """What hangs on the way there, and below."""
+        node = self._root
         for segment in prefix:
-            if not (child := path[-1].children.get(segment)):
-                break
-            path.append(child)
-        return path
-
-    def _near(self, prefix: tuple[str, ...]) -> Iterator[_Node]:
-        path = self._path(prefix)
-        yield from path
-        below = list(path[-1].children.values()) if len(path) > len(prefix) else []
+            if node.patterns:
+                yield node.patterns
+            if segment not in node.children:
+                return
+            node = node.children[segment]
+        below = [node]
         while below:
             node = below.pop()
-            yield node
-            below.extend(node.children.values())
+            if node.patterns:
+                yield node.patterns
+            if node.children:
+                below += node.children.values()
 
 
 @dataclass
