@@ -194,8 +194,9 @@ def _decide(step: Step, world: World, store: Transaction) -> Any:
 
 def _write(world: World, store: Transaction) -> None:
     for (table, key), entry in world.entries.items():
-        closed_at = world.now.timestamp() if entry.is_expendable and not entry.is_live else None
-        store.put_entry(table, str(key), entry.is_live, closed_at, entry.model_dump_json())
+        is_live = entry.is_live
+        closed_at = world.now.timestamp() if not is_live and entry.is_expendable else None
+        store.put_entry(table, str(key), is_live, closed_at, entry.stored_json())
     for message in world.messages.values():
         store.put_message(message)
     for seq, type, actor, about in world.announcements:

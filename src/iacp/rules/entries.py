@@ -4,7 +4,6 @@ These are the stored format. A field may be added, with a default; anything else
 """
 
 from datetime import datetime, timedelta
-from functools import cache
 from math import inf
 from typing import Any, ClassVar, Literal, Self
 
@@ -79,15 +78,19 @@ class Entry(Record):
         return ()
 
     def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+        # `model_copy`, at a third of its cost. Nothing asks which of an entry's fields were set.
+        copy = object.__new__(type(self))
+        object.__setattr__(copy, "__dict__", self.__dict__ | changes)
+        object.__setattr__(copy, "__pydantic_fields_set__", self.__pydantic_fields_set__)
+        object.__setattr__(copy, "__pydantic_extra__", None)
+        object.__setattr__(copy, "__pydantic_private__", None)
+        return copy
+
+    def stored_json(self) -> str:
+        return self.__pydantic_serializer__.to_json(self).decode()
 
     def public_json(self) -> str:
-        return self.model_dump_json(include=_fields_of(self.public))
-
-
-@cache
-def _fields_of(record: type[Record]) -> set[str]:
-    return set(record.model_fields)
+        return self.public.__pydantic_serializer__.to_json(self).decode()
 
 
 class Marks(Record):

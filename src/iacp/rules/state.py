@@ -44,13 +44,16 @@ class State:
 
         self.leases = Table(entries.LeaseEntry)
         self.leases_of = self.leases.index(lambda lease: [lease.holder])
+        self.claims_of = self.leases.index(lambda lease: [lease.holder] if lease.kind == "claim" else [])
         self.leases_like = self.leases.index(lambda lease: [signature(lease)])
         self.held = LeaseTrie(lambda lease: lease.status == "granted" and lease.kind != "claim")
         self.queued = Queues()
         self.pressed = LeaseTrie(lambda lease: lease.pressed_at is not None)
         self.weights = Sums[entries.LeaseEntry](lambda lease: lease.holder, lambda lease: lease.weight)
         self.leases.followers += [self.held, self.queued, self.pressed, self.weights]
-        self.queued_by = self.leases.index(lambda lease: lease.parties if lease.status == "queued" else [])
+        self.queued_by = self.leases.index(
+            lambda lease: [lease.holder, *lease.parties] if lease.status == "queued" else []
+        )
         self.denied_to = self.leases.index(lambda lease: [want.agent for want in lease.wants])
         self.pressed_of = self.leases.index(lambda lease: [lease.party] if lease.pressed_at else [])
 

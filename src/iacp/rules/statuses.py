@@ -33,9 +33,9 @@ def list_statuses(world: World, caller: Caller, command: ListStatuses) -> Status
 def _status(world: World, agent: AgentEntry, is_on_caller: bool) -> AgentStatus:
     waits = list(islice(waits_of(world, agent), MOST_WAITS))
     state, since = _shown_state(world, agent, waits)
-    granted = [lease for lease in world.state.leases_of[agent.id] if lease.status == "granted"]
     claimed = tasks.claimed_by(world, agent.id)[:MOST_WAITS]
-    held = [name for lease in granted if lease.kind != "claim" for name in lease.resources]
+    own = world.state.leases_of[agent.id]
+    held = [name for lease in own if lease.status == "granted" and lease.kind != "claim" for name in lease.resources]
     unread, open = world.state.unread_of.count(agent.id), world.state.inbox_of.count(agent.id)
     return AgentStatus(
         agent=agent,

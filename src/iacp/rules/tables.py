@@ -1,7 +1,6 @@
 """Live entries in memory, with the indexes that keep a rule's cost apart from the workspace's size."""
 
 import heapq
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import datetime
 from types import SimpleNamespace
@@ -22,6 +21,7 @@ class Table(Generic[E]):
     def __init__(self, entry_type: type[E]) -> None:
         self.entry_type = entry_type
         self.followers: list[Follower[E]] = []
+        self._indexes: list[Index[E]] = []
         self._rows: dict[Key, E] = {}
 
     def __contains__(self, key: Key) -> bool:
@@ -41,12 +41,14 @@ class Table(Generic[E]):
 
     def index(self, keys_of: Callable[[E], Iterable[Hashable]]) -> "Index[E]":
         index = Index(keys_of)
-        self.followers.append(index)
+        self._indexes.append(index)
         return index
 
     def replace(self, key: Key, new: E | None) -> E | None:
         """Put or delete, and return what was there."""
         old = self._rows.get(key)
+        for index in self._indexes:
+            index.replace(key, old, new)
         for follower in self.followers:
             follower.replace(old, new)
         if new is None:
@@ -72,7 +74,8 @@ class Index(Generic[E]):
 
     def __getitem__(self, key: Hashable) -> list[E]:
         """A copy, in the order of the entries' keys, so that a rule may change the table as it goes."""
-        return [entry for _, entry in sorted(self._groups.get(key, {}).items())]
+        group = self._groups.get(key)
+        return [group[each] for each in sorted(group)] if group else []
 
     def first(self, key: Hashable) -> E | None:
         group = self._groups.get(key)
@@ -81,15 +84,15 @@ class Index(Generic[E]):
     def count(self, key: Hashable) -> int:
         return len(self._groups.get(key, ()))
 
-    def replace(self, old: E | None, new: E | None) -> None:
+    def replace(self, entry_key: Key, old: E | None, new: E | None) -> None:
         if old is not None:
-            for key in set(self._keys_of(old)):
-                del self._groups[key][old.entry_key]
-                if not self._groups[key]:
+            # A key may come twice.
+            for key in self._keys_of(old):
+                if (group := self._groups.get(key)) and group.pop(entry_key, None) and not group:
                     del self._groups[key]
         if new is not None:
             for key in self._keys_of(new):
-                self._groups.setdefault(key, {})[new.entry_key] = new
+                self._groups.setdefault(key, {})[entry_key] = new
 
 
 class Sums(Generic[E]):
@@ -97,17 +100,22 @@ class Sums(Generic[E]):
 
     def __init__(self, key_of: Callable[[E], Hashable], amount_of: Callable[[E], int]) -> None:
         self._key_of, self._amount_of = key_of, amount_of
-        self.by_key: Counter[Hashable] = Counter()
+        self._sums: dict[Hashable, int] = {}
         self.total = 0
 
+    def __getitem__(self, key: Hashable) -> int:
+        return self._sums.get(key, 0)
+
     def replace(self, old: E | None, new: E | None) -> None:
-        for entry, sign in ((old, -1), (new, 1)):
-            if entry is not None:
-                key, amount = self._key_of(entry), sign * self._amount_of(entry)
-                self.total += amount
-                self.by_key[key] += amount
-                if not self.by_key[key]:
-                    del self.by_key[key]
+        if old is not None:
+            self._add(self._key_of(old), -self._amount_of(old))
+        if new is not None:
+            self._add(self._key_of(new), self._amount_of(new))
+
+    def _add(self, key: Hashable, amount: int) -> None:
+        self.total += amount
+        if left := self._sums.pop(key, 0) + amount:
+            self._sums[key] = left
 
 
 class Memo(Generic[V]):

@@ -170,7 +170,7 @@ def remind_of_unfinished(world: World, agent: AgentEntry) -> None:
 
 
 def claimed_by(world: World, agent: str) -> list[TaskEntry]:
-    claims = (each.resources[0].partition(":") for each in world.state.leases_of[agent] if each.kind == "claim")
+    claims = (each.resources[0].partition(":") for each in world.state.claims_of[agent])
     return [world.state.tasks[int(id)] for work, _, id in claims if work == "task"]
 
 

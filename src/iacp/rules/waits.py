@@ -18,12 +18,11 @@ def waits_of(world: World, agent: AgentEntry) -> Iterator[Wait]:
 
 
 def _leases(world: World, agent: AgentEntry) -> Iterator[Wait]:
-    for lease in world.state.leases_of[agent.id]:
-        if lease.status == "queued":
-            obstacles = chain(conflicts.blockers(world, lease), conflicts.ahead(world, lease))
-            on = list(dict.fromkeys(each.holder for each in islice(obstacles, conflicts.MOST_NAMED)))
-            text = f"in line for {wording.resources(world, lease.resources, agent.id)} behind {wording.some(on)}"
-            yield Wait(kind="lease", id=lease.id, since=lease.requested_at, on=on, text=text)
+    for lease in world.state.queued_by[agent.id]:
+        obstacles = chain(conflicts.blockers(world, lease), conflicts.ahead(world, lease))
+        on = list(dict.fromkeys(each.holder for each in islice(obstacles, conflicts.MOST_NAMED)))
+        text = f"in line for {wording.resources(world, lease.resources, agent.id)} behind {wording.some(on)}"
+        yield Wait(kind="lease", id=lease.id, since=lease.requested_at, on=on, text=text)
 
 
 def _files(world: World, agent: AgentEntry) -> Iterator[Wait]:

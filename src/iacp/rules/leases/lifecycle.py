@@ -26,7 +26,7 @@ def draft(world: World, holder: str, resources: list[str], ttl: float, **terms: 
 
 
 def same_as(world: World, asked: LeaseEntry) -> LeaseEntry | None:
-    return next(iter(world.state.leases_like[signature(asked)]), None)
+    return world.state.leases_like.first(signature(asked))
 
 
 def grant(world: World, asked: LeaseEntry, lasts: float | None = None) -> LeaseEntry:
@@ -74,12 +74,8 @@ def keep_alive(world: World, agent: str) -> None:
 
 
 def keep_claims(world: World, agent: str) -> None:
-    for lease in world.state.leases_of[agent]:
-        if (
-            lease.kind == "claim"
-            and lease.owner is None
-            and (lease.expires_at - world.now).total_seconds() < 0.9 * lease.ttl
-        ):
+    for lease in world.state.claims_of[agent]:
+        if lease.owner is None and (lease.expires_at - world.now).total_seconds() < 0.9 * lease.ttl:
             extend(world, lease)
 
 
@@ -93,7 +89,7 @@ def limit_reached(world: World, asked: LeaseEntry) -> str | None:
     weights, weight = world.state.weights, asked.weight
     if world.state.leases_of.count(asked.holder) >= limits.OPEN_LEASES:
         return f"{asked.holder} is at the limit of {limits.OPEN_LEASES:,} open leases"
-    if weights.by_key[asked.holder] + weight > limits.HOLDERS_WEIGHT:
+    if weights[asked.holder] + weight > limits.HOLDERS_WEIGHT:
         return f"The open leases of {asked.holder} would have more than {limits.HOLDERS_WEIGHT:,} segments"
     if weights.total + weight > limits.WORKSPACES_WEIGHT:
         return f"The open leases of this workspace would have more than {limits.WORKSPACES_WEIGHT:,} segments"
