@@ -51,17 +51,22 @@ def settle(world: World) -> None:
         changes = [(type, about) for _, type, _, about in news if isinstance(about, Entry)]
         for type, about in changes:
             _follow_up(world, type, about)
-        # Only now, since its claims have reopened and may have found other takers.
-        for type, about in changes:
-            if type == "agent.left" and isinstance(about, AgentEntry):
-                requests.agent_left(world, about)
-        closed = {about.message_id: about for _, about in changes if isinstance(about, ItemEntry) and not about.is_live}
-        for item in (each for each in closed.values() if each.is_request):
-            requests.closed(world, item)
-        if any(isinstance(about, AgentEntry | TaskEntry | PauseEntry) for _, about in changes):
-            dispatch.run(world)
+        if others := [(type, about) for type, about in changes if not isinstance(about, LeaseEntry)]:
+            _pass_work_on(world, others)
         leases = [about for type, about in changes if isinstance(about, LeaseEntry) and _moves(type, about)]
         queue.serve(world, leases, has_narrowed=any(type == "lease.narrowed" for type, _ in changes))
+
+
+def _pass_work_on(world: World, changes: list[tuple[str, Entry]]) -> None:
+    # Only now, since its claims have reopened and may have found other takers.
+    for type, about in changes:
+        if type == "agent.left" and isinstance(about, AgentEntry):
+            requests.agent_left(world, about)
+    closed = {about.message_id: about for _, about in changes if isinstance(about, ItemEntry) and not about.is_live}
+    for item in (each for each in closed.values() if each.is_request):
+        requests.closed(world, item)
+    if any(isinstance(about, (AgentEntry, TaskEntry, PauseEntry)) for _, about in changes):
+        dispatch.run(world)
 
 
 def _follow_up(world: World, type: str, about: Entry) -> None:

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from heapq import nsmallest
 from itertools import islice
+from operator import attrgetter
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired, Checked, Explained, Leases, OneLease, Standing
@@ -38,7 +39,7 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
     )
     if same := lifecycle.same_as(world, asked):
         return _ask_again(world, same, asked)
-    if outer := _covering(world, asked):
+    if asked.within and (outer := _covering(world, asked)):
         return _answer(world, lifecycle.extend(world, outer), already_held=True)
     obstacles = edits.contest(world, asked) or list(islice(conflicts.ahead(world, asked), conflicts.MOST_NAMED))
     if not obstacles:
@@ -103,7 +104,8 @@ def release(world: World, caller: Caller, command: Release) -> OneLease:
     if not lease.is_live:
         return OneLease(lease=lease)
     kept = _without(lease, resolve(world, caller, command.resources)) if command.resources else []
-    if (lease.kind, lease.status) == ("explicit", "granted"):
+    has_others = world.state.leases_of.count(lease.holder) > 1
+    if has_others and (lease.kind, lease.status) == ("explicit", "granted"):
         edits.release_under(world, lease, [each for each in lease.resources if each not in kept])
         lease = world.state.leases[lease.id]
     if kept:
@@ -148,7 +150,9 @@ def list_leases(world: World, caller: Caller, command: ListLeases) -> Leases:
     if command.resources:
         patterns = [pattern_of(resource) for resource in resolve(world, caller, command.resources)]
         leases = [*world.state.held.overlapping(patterns), *world.state.queued.overlapping(patterns)]
-    shown, cursor = page((each for each in leases if command.holder in (None, each.holder)), command)
+    if command.holder is not None:
+        leases = [lease for lease in leases if lease.holder == command.holder]
+    shown, cursor = page(leases, command, key=attrgetter("id"))
     return Leases(leases=[lease.seen_at(world.now) for lease in shown], next=cursor, seq=world.seq)
 
 
@@ -189,7 +193,7 @@ def _ask_again(world: World, lease: LeaseEntry, asked: LeaseEntry) -> Acquired:
 
 def _covering(world: World, step: LeaseEntry) -> LeaseEntry | None:
     """A lease of a job that it is within, which gives it all that it asks for."""
-    wanted = step.patterns if step.within else []
+    wanted = step.patterns
     for held in world.state.held.overlapping(wanted[:1]):
         if held.holder == step.holder and held.owner in step.within and held.mode in ("exclusive", step.mode):
             patterns = held.patterns
