@@ -1,5 +1,6 @@
 """The hub as a process: it listens until a signal says to stop."""
 
+import gc
 import socket
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ from iacp.server.connections import KEEP_ALIVE, Connections, raise_descriptor_li
 from iacp.server.data_folder import open_hub, publish
 
 _TICKS_A_SECOND = 10
+# More than most batches make. At Python's 700, the collector keeps walking objects that are about to go by themselves.
+_OBJECTS_BEFORE_A_COLLECTION = 10_000
 
 
 class _Server(uvicorn.Server):
@@ -45,6 +48,7 @@ def serve(
     on_listening: Callable[[str], None],
 ) -> None:
     """Listen on the first of `ports` that is free, until a signal says to stop."""
+    gc.set_threshold(_OBJECTS_BEFORE_A_COLLECTION)
     tracing.start("iacp-hub")
     connections = Connections(raise_descriptor_limit())
 
