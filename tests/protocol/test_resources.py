@@ -1,3 +1,4 @@
+import posixpath
 import re
 from functools import cache
 from itertools import product
@@ -6,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iacp.protocol.resources import canonical, pattern_of, sieve
+from iacp.protocol.resources import canonical, path_in, pattern_of, sieve
 from tests.support.team import REPO, checkout, refused
 
 
@@ -132,10 +133,21 @@ def test_overlap_within_a_segment_agrees_with_trying_every_word(a, b):
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from(["a", "[b]?", "*", "**", "a*", "*a*a", "*.py", "a.py"]), min_size=1, max_size=5))
-def test_the_sieve_passes_exactly_the_names_that_are_covered(asked):
-    patterns = [pattern_of("file:b.py"), pattern_of(f"file:{'/'.join(asked)}")]
+@given(
+    st.lists(st.sampled_from(["a", "[b]?", "*", "**", "a*", "*a*a", "*.py", "a.py"]), min_size=1, max_size=5),
+    st.lists(st.sampled_from(["file:b.py", "file:a/*/b.py", "job:a"]), max_size=1),
+)
+def test_the_sieve_passes_exactly_the_names_that_are_covered(asked, others):
+    patterns = [*map(pattern_of, others), pattern_of(f"file:{'/'.join(asked)}")]
     covers = sieve(patterns)
     for name in (name for size in (1, 2, 3) for name in product(["a", "aa", "[b]?", "a.py", "b.py"], repeat=size)):
         file = pattern_of(f"file:{'/'.join(name)}", edited=True)
         assert bool(covers(file.name)) == any(map(file.overlaps, patterns)), name
+
+
+@pytest.mark.parametrize("root", ["/", "//", "/a", "//a", "/a/ab"])
+def test_a_path_is_in_a_checkout_unless_the_way_there_leads_upwards(root):
+    for path in map("/".join, product(["", ".", "..", "..a", "a", "ab"], repeat=4)):
+        way = posixpath.relpath(posixpath.join(root, path), root)
+        expected = None if way.split("/")[0] == ".." else posixpath.normpath(f"{REPO}/{way}")
+        assert path_in(checkout(root), path) == expected, path

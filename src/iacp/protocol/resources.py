@@ -72,11 +72,12 @@ def sieve(patterns: Sequence[Pattern]) -> Callable[[str], object]:
     def run(segments: Sequence[str]) -> str:
         return "".join(f"(?>{spaced([*map(re.escape, each.split('*'))], '[^/]')}/)" for each in segments)
 
-    # All is read backwards. Names differ most at their ends, so few are left for a `**` to search through.
-    backwards = ([segment[::-1] for segment in reversed(pattern.segments)] for pattern in patterns)
+    # What follows their common start is read backwards. Names differ most at their ends, so few reach a `**`.
+    common = posixpath.commonprefix([pattern.prefix for pattern in patterns])
+    backwards = ([segment[::-1] for segment in pattern.segments[len(common) :]][::-1] for pattern in patterns)
     each = (spaced([*map(run, _split(segments, _ANY_DEPTH))], "(?:[^/]*+/)") for segments in backwards)
-    matches = re.compile("|".join(each)).fullmatch
-    return lambda name: matches(name[-2::-1] + "/")
+    start, matches = "/".join((*common, "")), re.compile("|".join(each)).fullmatch
+    return lambda name: name.startswith(start) and matches(f"/{name.removeprefix(start)}"[-2::-1])
 
 
 @lru_cache(maxsize=4096)
@@ -127,11 +128,9 @@ def path_in(checkout: Checkout, path: str) -> str | None:
     """`repository/relative/path` for a path on disk, or None if it is outside the checkout."""
     root = unicodedata.normalize("NFC", checkout.root)
     whole = posixpath.normpath(posixpath.join(root, unicodedata.normalize("NFC", path)))
-    # `relpath` is slow, and only odd spellings of the root need it.
-    relative = whole[len(root) + 1 :] if whole.startswith(f"{root}/") else posixpath.relpath(whole, root)
-    if relative.partition("/")[0] == "..":
-        return None
-    return posixpath.normpath(f"{checkout.repo}/{relative}")
+    # Not `relpath`, which takes a step for each segment.
+    inside, folder = f"{whole}/".lstrip("/"), f"{root}/".lstrip("/")
+    return f"{checkout.repo}/{inside.removeprefix(folder)}".removesuffix("/") if inside.startswith(folder) else None
 
 
 def _check_spelling(text: str) -> None:
