@@ -21,17 +21,17 @@ def count(world: World, message: Message, inboxes: list[str]) -> set[str]:
         return set()
     muted: set[str] = set()
     exhausted: set[str] = set()
+    fresh = ExchangeEntry(name="", channel=message.channel, agents=[], ends_at=world.now + PAUSE)
     exchanges = {_pair(message.sender, agent): [agent] for agent in agents}
     for name, recipients in {**exchanges, _thread(message.thread): agents}.items() if agents else ():
-        old = world.state.exchanges.get(name) or ExchangeEntry(name=name, channel=message.channel)
-        new = old.but(count=old.count + 1, agents=sorted({*old.agents, message.sender, *recipients}))
-        if new.count > LONGEST_EXCHANGE:
+        old = world.state.exchanges.get(name) or fresh
+        length, members = old.count + 1, sorted({*old.agents, message.sender, *recipients})
+        if length > LONGEST_EXCHANGE:
             muted.update(recipients)
-        else:
-            new = new.but(channel=message.channel, ends_at=world.now + PAUSE)
-        if new.count == LONGEST_EXCHANGE:
+        elif length == LONGEST_EXCHANGE:
             exhausted.update(recipients)
-        world.put(new)
+        # One that is over its limit keeps its channel and its end.
+        world.put((old if length > LONGEST_EXCHANGE else fresh).but(name=name, count=length, agents=members))
     if exhausted - muted:
         names = wording.some([message.sender, *sorted(exhausted)])
         text = (

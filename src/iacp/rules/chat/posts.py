@@ -110,19 +110,13 @@ def _deliver(world: World, message: Message, audience: Audience, command: Post) 
     # An agent's "still looking" is no answer, but any word from a person may be.
     answered = [] if command.interim and is_agent(message.sender) else audience.answered
     asked = {addresses.heir_of(world, item.sender): item.message_id for item in answered}
+    item = delivery.item_for(world, message).but(offer=is_offered, is_broadcast=command.everyone)
+    if audience.is_follow_up:
+        # It may be a mere "thanks", so the agent is asked once and then believed.
+        item = item.but(holds_left=1)
     for each in (each for each in addressees if bridges.keeps(world, each.inbox, message)):
-        delivery.deliver(
-            world,
-            message,
-            each.inbox,
-            role=each.role,
-            offer=is_offered,
-            muted=each.inbox in muted,
-            is_broadcast=command.everyone,
-            **({"is_awaited": True, "about": asked[each.inbox], "on_behalf_of": None} if each.inbox in asked else {}),
-            # It may be a mere "thanks", so the agent is asked once and then believed.
-            **({"holds_left": 1} if audience.is_follow_up else {}),
-        )
+        theirs = item.but(is_awaited=True, about=asked[each.inbox], on_behalf_of=None) if each.inbox in asked else item
+        delivery.deliver_copy(world, theirs, each.inbox, role=each.role, muted=each.inbox in muted)
     for each in gone:
         state = "has no holder" if each.role else "has left"
         audience.warnings.append(f"{each.name} {state}. The message is kept in its inbox.")

@@ -19,21 +19,29 @@ _HANDED_OVER = (
 
 
 def deliver(world: World, message: Message, recipient: str, **traits: Any) -> None:
-    if world.state.inbox_of.count(recipient) >= limits.OPEN_ITEMS and (
-        oldest := world.state.expendable_in.first(recipient)
-    ):
-        world.announce("inbox.withdrawn", oldest.but(status="done"))
-    item = ItemEntry(
-        id=world.next("item"),
-        owner=recipient,
+    deliver_copy(world, item_for(world, message), recipient, **traits)
+
+
+def item_for(world: World, message: Message) -> ItemEntry:
+    """What is the same in every inbox. For many recipients, copying this is quicker than making each item anew."""
+    return ItemEntry(
+        id=0,
+        owner="",
         message_id=message.id,
         sender=message.sender,
         thread=message.thread,
         sent_at=message.at,
         is_request=message.intent == "request",
-        **{"on_behalf_of": None if message.sender == HUB else person_behind(world, message.sender), **traits},
+        on_behalf_of=None if message.sender == HUB else person_behind(world, message.sender),
     )
-    world.announce("inbox.delivered", item)
+
+
+def deliver_copy(world: World, item: ItemEntry, recipient: str, **traits: Any) -> None:
+    if world.state.inbox_of.count(recipient) >= limits.OPEN_ITEMS and (
+        oldest := world.state.expendable_in.first(recipient)
+    ):
+        world.announce("inbox.withdrawn", oldest.but(status="done"))
+    world.announce("inbox.delivered", item.but(id=world.next("item"), owner=recipient, **traits))
 
 
 def hand_over(world: World, item: ItemEntry, recipient: str) -> None:
