@@ -6,6 +6,7 @@ Run it from the project's root, with etcd on the PATH: .venv/bin/python -m bench
 import asyncio
 import statistics
 import subprocess
+import sys
 import time
 from base64 import b64encode
 from itertools import count
@@ -17,6 +18,8 @@ from tests.support.machine import Machine, eventually, free_port, is_listening
 from tests.support.postgres import Postgres
 
 ROUNDS, SECONDS = 10, 0.5
+# For SQLite with so many connections, as multiples of etcd's.
+CONNECTIONS, LEAST_RATE, MOST_P99 = 64, 0.5, 2
 _keys = count(time.time_ns())
 
 
@@ -60,26 +63,27 @@ async def on_the_hub(hub, number, with_keys=False):
     return cycle
 
 
-async def against_etcd(etcd, on_sqlite, on_postgres):
-    for connections in (64, 1):
-        numbers = range(connections)
-        results = await interleaved(
-            {
-                "etcd": [await on_etcd(etcd, each) for each in numbers],
-                "SQLite": [await on_the_hub(on_sqlite, each) for each in numbers],
-                "SQLite, with keys": [await on_the_hub(on_sqlite, each, with_keys=True) for each in numbers],
-                "PostgreSQL": [await on_the_hub(on_postgres, each) for each in numbers],
-            },
-            ROUNDS,
-            SECONDS,
-        )
-        peer_rate, peer_times = results["etcd"]
-        print(f"Acquire and release, {connections} at once")
-        for name, (rate, times) in results.items():
-            p99, peer_p99 = quantile(times, 0.99), quantile(peer_times, 0.99)
-            print(
-                f"  {name:18} {rate:6.0f}/s {rate / peer_rate:5.2f}x   p99 {p99 * 1000:6.1f} ms {p99 / peer_p99:5.2f}x"
-            )
+async def against_etcd(etcd, on_sqlite, on_postgres, connections):
+    """Gives each one's rate and p99, as multiples of etcd's."""
+    numbers = range(connections)
+    results = await interleaved(
+        {
+            "etcd": [await on_etcd(etcd, each) for each in numbers],
+            "SQLite": [await on_the_hub(on_sqlite, each) for each in numbers],
+            "SQLite, with keys": [await on_the_hub(on_sqlite, each, with_keys=True) for each in numbers],
+            "PostgreSQL": [await on_the_hub(on_postgres, each) for each in numbers],
+        },
+        ROUNDS,
+        SECONDS,
+    )
+    peer_rate, peer_times = results["etcd"]
+    ratios = {}
+    print(f"Acquire and release, {connections} at once")
+    for name, (rate, times) in results.items():
+        p99 = quantile(times, 0.99)
+        ratios[name] = of_rate, of_p99 = rate / peer_rate, p99 / quantile(peer_times, 0.99)
+        print(f"  {name:18} {rate:6.0f}/s {of_rate:5.2f}x   p99 {p99 * 1000:6.1f} ms {of_p99:5.2f}x")
+    return ratios
 
 
 async def post_to_recipient(hub):
@@ -103,9 +107,11 @@ def main():
         etcd, hubs = start_etcd(first), (first.serve(), second.serve())
         for hub in hubs:
             hub.load_every_endpoint()
-        uvloop.run(against_etcd(etcd, *hubs))
+        rate, p99 = uvloop.run(against_etcd(etcd, *hubs, CONNECTIONS))["SQLite"]
+        uvloop.run(against_etcd(etcd, *hubs, 1))
         uvloop.run(post_to_recipient(hubs[0]))
+    return int(rate < LEAST_RATE or p99 > MOST_P99)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

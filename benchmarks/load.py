@@ -33,7 +33,7 @@ class Connection(asyncio.Protocol):
                 self._answer.set_result((head[9:12], body))
 
     def send(self, path, body, key=None):
-        content = body if isinstance(body, bytes) else json.dumps(body).encode()
+        content = body if isinstance(body, bytes) else compact(body)
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\n{self._head}Content-Length: {len(content)}\r\n"
         self._answer = asyncio.get_running_loop().create_future()
         self.transport.write((head + (f"Idempotency-Key: {key}\r\n" if key else "") + "\r\n").encode() + content)
@@ -46,6 +46,10 @@ class Connection(asyncio.Protocol):
 
     async def call(self, operation, key=None, /, **fields):
         return await self.post(f"/v1/{operation}", fields, key)
+
+
+def compact(body):
+    return json.dumps(body, separators=(",", ":")).encode()
 
 
 async def timed(work):

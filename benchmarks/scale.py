@@ -8,6 +8,7 @@ import itertools
 import json
 import random
 import statistics
+import sys
 import time
 from contextlib import closing
 from datetime import UTC, datetime
@@ -15,13 +16,14 @@ from datetime import UTC, datetime
 import psutil
 import uvloop
 
-from benchmarks.load import Connection, interleaved, quantile, timed
+from benchmarks.load import Connection, compact, interleaved, quantile, timed
 from iacp.protocol import limits
 from iacp.protocol.records import Message
 from iacp.store.addresses import open_store
 from tests.support.machine import Machine
 
 REPO = "github.com/acme/shop"
+LONGEST_DELAY = 0.1
 WORDS = [f"word{number}" for number in range(2000)]
 
 
@@ -82,7 +84,30 @@ async def everyday_calls(hubs):
         print(f"  {call.__name__:12} p50 {small:5.2f} ms, and {large:5.2f} ms when large: {large / small:.2f}x")
 
 
-def hard_requests():
+def hard_reports(round):
+    """Each round names new files and losses, since to repeat a report costs less."""
+
+    def report(field, values):
+        sizes = itertools.accumulate(len(compact(each)) + 1 for each in values)
+        fitting = [each for each, size in zip(values, sizes, strict=True) if size < limits.BODY_BYTES - 100]
+        return "changes.report", {"checkout": {"repo": REPO, "root": "/work/1"}, field: fitting}
+
+    def files(folder, authors):
+        return [{"path": f"{folder}/{round}/{number}.py", "authors": authors} for number in range(limits.RESOURCES)]
+
+    agents = [f"agent-{number}@mac:1" for number in range(100, 100 + limits.AUTHORS)]
+    known = [{"agent": agent, "lines": [[1, 1]] * limits.LINE_RANGES} for agent in agents]
+    unknown = [{"may_be": ["a"] * limits.AUTHORS}] * limits.AUTHORS
+    paths = [f"{'a/' * 300}{number}.py" for number in range(limits.RESOURCES)]
+    losses = [{"id": f"{round:03}{number:03}", "victims": agents, "paths": paths} for number in range(limits.LOSSES)]
+    return {
+        "a report of the most losses": report("losses", losses),
+        "a report of the most suspects": report("files", files("unknown", unknown)),
+        "a report of the most lines": report("files", files("known", known)),
+    }
+
+
+def hard_requests(round=0):
     wild = [f"**/*{number}*x*/*y*z*.py" for number in range(limits.WILDCARD_RESOURCES)]
     files = [f"src/deep/{'a/' * 50}{number}.py" for number in range(limits.RESOURCES)]
     return {
@@ -108,15 +133,18 @@ def hard_requests():
         "1,000 statuses": ("agents.statuses", {"limit": 1000}),
         "a week's summary": ("summary.get", {"seconds": 604_800}),
         "a message to 1,000 agents": ("messages.post", {"text": "a", "everyone": True}),
+        **hard_reports(round),
+        "1,000 changed files": ("changes.list", {"limit": 1000}),
     }
 
 
 async def worst_delays(hub):
     """The longest that another's small call takes while each is answered. The median of three."""
     heavy, light = await Connection.as_agent(hub, "agent-1"), await Connection.as_agent(hub, "agent-2")
-    for name, (operation, body) in hard_requests().items():
+    rounds, medians = [hard_requests(round) for round in range(3)], []
+    for name in rounds[0]:
         delays = []
-        for _ in range(3):
+        for operation, body in (each[name] for each in rounds):
             answering, times = heavy.send(f"/v1/{operation}", body), []
             while not (answering.done() and times):
                 times.append(await timed(light.call("notes.list")))
@@ -124,7 +152,9 @@ async def worst_delays(hub):
             if lease := json.loads(answering.result()[1]).get("lease"):
                 await heavy.call("leases.release", id=lease["id"])
             await heavy.call("hooks.report", moment="abort")
-        print(f"  {name:34} {statistics.median(delays) * 1000:6.1f} ms (HTTP {answering.result()[0].decode()})")
+        medians.append(statistics.median(delays))
+        print(f"  {name:34} {medians[-1] * 1000:6.1f} ms (HTTP {answering.result()[0].decode()})")
+    return medians
 
 
 async def queueing(hub, count):
@@ -158,6 +188,7 @@ async def memory_of_leases(hub):
 
 
 def start_times(machine):
+    """Gives the hub that it started last."""
     times = []
     for _ in range(3):
         machine.iacp("stop")
@@ -168,6 +199,7 @@ def start_times(machine):
         times.append((api, time.perf_counter() - began))
     api, mcp = map(statistics.median, zip(*times, strict=True))
     print(f"Start when large: /v1 answers after {api:.2f} s, and /mcp after {mcp:.2f} s: {api / mcp:.2f}x")
+    return hub
 
 
 async def memory(hub):
@@ -199,10 +231,10 @@ def main():
             hub.load_every_endpoint()
         print("Everyday calls")
         uvloop.run(everyday_calls(hubs))
+        (hub := start_times(large)).load_every_endpoint()
         print("Delay to others")
-        uvloop.run(worst_delays(hubs["large"]))
-        start_times(large)
+        return int(max(uvloop.run(worst_delays(hub))) >= LONGEST_DELAY)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
