@@ -16,8 +16,9 @@ from iacp.server.connections import KEEP_ALIVE, Connections, raise_descriptor_li
 from iacp.server.data_folder import open_hub, publish
 
 _TICKS_A_SECOND = 10
-# More than most batches make. At Python's 700, the collector keeps walking objects that are about to go by themselves.
-_OBJECTS_BEFORE_A_COLLECTION = 10_000
+# At Python's 700 objects, the collector keeps walking what a batch is about to free. The middle generation is
+# collected soon after the first, since one that has grown large would hold up a call.
+_COLLECT_AFTER = 10_000, 1, 40
 
 
 class _Server(uvicorn.Server):
@@ -48,7 +49,7 @@ def serve(
     on_listening: Callable[[str], None],
 ) -> None:
     """Listen on the first of `ports` that is free, until a signal says to stop."""
-    gc.set_threshold(_OBJECTS_BEFORE_A_COLLECTION)
+    gc.set_threshold(*_COLLECT_AFTER)
     tracing.start("iacp-hub")
     connections = Connections(raise_descriptor_limit())
 
