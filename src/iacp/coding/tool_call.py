@@ -38,6 +38,10 @@ class Part:
     def relative(self, path: str) -> str:
         return path[len(self.repository.checkout.root.rstrip("/")) + 1 :] or "./"
 
+    def scope_of(self, sweep: "Sweep") -> list[str]:
+        root = self.repository.checkout.root.rstrip("/") + "/"
+        return [self.relative(path) for path in sweep.scope() if path.startswith(root)]
+
 
 class ToolCall:
     """`parts` are by root, the session's own first. Unless `is_thorough`, only a script that names files is parsed."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import NamedTuple
 
+from iacp.checkout.discovery import around
 from iacp.checkout.git import GitRefused, Inspector
 from iacp.checkout.shell.command import UNKNOWN, Command, Matched, split_options
 from iacp.checkout.shell.writes import git_call
@@ -39,6 +40,13 @@ class Sweep(NamedTuple):
     changes: str
     pathspecs: list[str]
     extent: str = ""
+
+    def scope(self) -> list[str]:
+        """All that it may reach, without asking git: absolute paths, of which a folder's ends in a slash."""
+        named = [os.path.realpath(os.path.join(self.folder, each)) for each in self.pathspecs]
+        if not named and (checkout := around(self.folder)):
+            named = [checkout.root]
+        return [each + end for each in named for end in ("", "/")]
 
     def reached(self, deadline: float) -> list[str]:
         """Relative to the repository's root. A folder ends in a slash. Git itself reads the pathspecs."""

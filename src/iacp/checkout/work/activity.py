@@ -10,7 +10,7 @@ from iacp.checkout.work.records import CLOCK_LAG, Record, changed_at, digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 UNKNOWN = "?"
@@ -31,13 +31,20 @@ def one_of(agents: "Iterable[str]") -> str:
     return UNKNOWN + " ".join(sorted(set(agents)))
 
 
+def is_among(paths: "Iterable[str]") -> "Callable[[str], bool]":
+    """Tests whether a file is one of those, or in one of them. A folder ends in a slash, and the root is `./`."""
+    names = set(paths)
+    folders = tuple(each.removeprefix("./") for each in names if each.endswith("/"))
+    return lambda file: file in names or file.startswith(folders)
+
+
 class Call:
     """One tool call. `writes` says how it changes each file that it names, and a call that `is_wide` may change any.
 
     An `edit` quotes what it replaces, an `amend` changes some lines, a `rewrite` gives the whole file, and a `discard`
     throws it away. `reads` says of each file whether it shows the whole. It `is_watched` if the files were looked at as
-    it began. It writes `elsewhere` too, in the checkouts with those roots. `tips` are HEAD and the stash as it began,
-    if it may add to them.
+    it began. It writes `elsewhere` too, in the checkouts with those roots. `tips` are the newest commits and stashes as
+    it began, if it may add to them.
     """
 
     writes: "dict[str, str]" = {}
