@@ -110,8 +110,8 @@ class Coder(HookedSession):
 
     def script(self, command):
         """In a file, so that no parser can tell what it does."""
-        (file := self.machine.root / f"{uuid.uuid4().hex}.sh").write_text(command)
-        return self.must(f"bash '{file}'")
+        (file := self.machine.home / f"{uuid.uuid4().hex}.sh").write_text(command)
+        return self.must(f"bash ~/{file.name}")
 
     def write(self, path, content):
         file = self.folder / path

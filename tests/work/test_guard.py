@@ -222,3 +222,22 @@ def test_a_change_that_has_been_committed_is_no_longer_its_agents(office, shop, 
     b.must("git commit -am Format")
     a.replace("src/cart.py", "price = 1", "price = 2")
     assert a.identity in b.run("git commit -am Format").denial
+
+
+def test_force_passes_before_a_cd_too(pair):
+    pair[1].must("IACP_FORCE=1 cd src && git checkout -q .")
+
+
+def test_a_later_edit_in_the_same_script_does_not_hide_a_discard(pair):
+    a, b = pair
+    assert a.identity in b.run("git show HEAD:src/cart.py > src/cart.py && sed -i s/1/2/ src/cart.py").denial
+
+
+@pytest.mark.parametrize("command", ["commit -am wip", "stash"])
+@pytest.mark.parametrize("place", ["above", "worktree"])
+def test_the_advice_works_from_outside_the_checkout(office, shop, pair, place, command):
+    _, b = pair
+    office.sh(shop, "git worktree add -q ../other")
+    b.folder = shop.parent / ("other" if place == "worktree" else "")
+    b.must(advised(b.run(f"git -C '{shop}' {command}").denial)[0])
+    office.sh(shop, "git diff --quiet HEAD src/mine.py")

@@ -166,3 +166,58 @@ def test_it_needs_neither_the_victim_nor_the_hub():
         machine.iacp("recover", listed[0])
         assert (shop / "src/new.py").read_text() == "fresh = True\n"
         assert "There is no loss 0a0a0a" in machine.iacp("recover", "0a0a0a", check=False).stderr
+
+
+VIEW = "function a() {\n  one();\n}\n\nfunction b() {\n  two();\n  three();\n}\n"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        VIEW.replace("  two();\n  three();\n", "  if (x) {\n    two();\n    three();\n  }\n"),
+        VIEW.replace("  two();\n  three();\n", "  three();\n  two();\n"),
+        VIEW.replace("function a() {\n  one();\n}\n\n", ""),
+        VIEW.replace("one();", "One()"),
+        f"try {{\n{VIEW}}}\n",
+        f"{VIEW}}}\n",
+    ],
+    ids=["indented", "swapped", "a function removed", "only case", "wrapped", "only a bracket"],
+)
+def test_reverted_work_of_any_shape_comes_back_to_the_byte(office, shop, work):
+    (shop / "view.js").write_text(VIEW)
+    office.sh(shop, "git add . && git commit -qm View")
+    a, b = office.coder(shop), office.coder(shop)
+    a.replace("view.js", VIEW, work)
+    b.must(recovery_in(b.script("git checkout -q .").told))
+    assert ((shop / "view.js").read_text(), losses(office, shop)) == (work, [])
+
+
+def test_a_line_that_was_written_since_stays_though_the_victim_had_removed_its_like(office, shop):
+    a, b = office.coder(shop), office.coder(shop)
+    a.replace("src/cart.py", "price = 1\n", "")
+    command = recovery_in(b.script("git checkout -q .").told)
+    b.script("echo 'price = 1' >> src/cart.py")
+    b.must(command)
+    assert (shop / "src/cart.py").read_text() == CART.removeprefix("price = 1\n") + "price = 1\n"
+
+
+def test_two_losses_of_one_file_both_come_back(office, shop, pair):
+    a, b = pair
+    first = recovery_in(b.script("git checkout -q src/cart.py").told)
+    a.replace("src/cart.py", "price = 1", "price = 5")
+    second = recovery_in(b.script("git checkout -q src/cart.py").told)
+    b.must(f"{first} && {second} && {first}")
+    assert ((shop / "src/cart.py").read_text(), losses(office, shop)) == (WITH_PEERS_LINE.replace("= 1", "= 5"), [])
+
+
+def test_appending_to_a_file_does_not_excuse_the_script_before_it(office, shop, pair):
+    _, b = pair
+    b.read("src/cart.py")
+    assert recovery_in(b.must("git checkout-index -f src/cart.py && echo 'last = 1' >> src/cart.py").told)
+
+
+def test_an_empty_file_is_work_too(office, shop, pair):
+    a, b = pair
+    a.must("touch src/__init__.py")
+    b.must(recovery_in(b.script("rm src/__init__.py").told))
+    assert ((shop / "src/__init__.py").read_text(), losses(office, shop)) == ("", [])

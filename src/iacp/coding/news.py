@@ -36,20 +36,26 @@ def of_a_loss(loss: Loss, present: list[str], doer: str) -> str:
     cause = "Your command" if loss.by == doer else "Your command, or another that ran beside it,"
     victims = [each for each in agents_of(loss.victim) if each != doer] or agents_of(loss.victim)
     whose = f"of {' or '.join(victims[:3])}" if victims else "that no agent wrote"
-    text = f"[IACP] {cause} removed uncommitted lines {whose} from {files(list(loss.files))}."
-    if loss.is_a_mishap and set(victims) & set(present):
-        return (
-            f"{text} Put that right now: run `iacp recover {loss.id}`, which brings them back and keeps what is there."
-        )
-    return f"{text} Unless your user wanted that, run `iacp recover {loss.id}` to bring them back."
+    what, recover = f"uncommitted lines {whose} from {files(list(loss.files))}", f"`iacp recover {loss.id}`"
+    is_urgent = loss.is_a_mishap and bool(set(victims) & set(present))
+    # After a recovery git would refuse to pop the stash, which may hold the doer's own work too.
+    if loss.is_stashed and loss.by == doer:
+        when = "Put that right now: run" if is_urgent else "Unless your user wanted that, finish with"
+        return f"[IACP] {cause} stashed {what}. {when} `git stash pop` in that checkout. If that fails, run {recover}."
+    text = f"[IACP] {cause} removed {what}."
+    if is_urgent:
+        return f"{text} Put that right now: run {recover}, which brings them back and keeps what is there."
+    return f"{text} Unless your user wanted that, run {recover} to bring them back."
 
 
 def for_the_person(loss: Loss) -> str:
     """Lines that no agent wrote are most likely theirs."""
     if agents_of(loss.victim):
         return ""
-    text = f"A command of this session removed uncommitted lines that no agent wrote from {files(list(loss.files))}."
-    return f"{text} `iacp recover {loss.id}` brings them back."
+    what, recover = f"uncommitted lines that no agent wrote from {files(list(loss.files))}", f"`iacp recover {loss.id}`"
+    if loss.is_stashed:
+        return f"A command of this session stashed {what}. If it does not pop them, {recover} brings them back."
+    return f"A command of this session removed {what}. {recover} brings them back."
 
 
 def name_of(author: str) -> str:

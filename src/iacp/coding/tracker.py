@@ -85,6 +85,9 @@ class Tracker:
         for part in call.parts.values():
             facts: dict[str, object] = {"is_shell": bool(call.event.command), "is_forced": call.is_forced}
             facts |= {"writes": part.writes, "is_wide": part.is_wide, "is_watched": part.is_watched}
+            facts["sweeps"] = tuple(path for each in call.sweeps if each.discards for path in part.scope_of(each))
+            if part is not call.own and part.writes:
+                part.activity.arrive(self._agent)
             if part is call.own:
                 facts |= {"reads": plan.reads if plan else {}, "elsewhere": tuple(call.parts)[1:]}
             if plan and plan.commits and part.is_wide:
@@ -102,6 +105,10 @@ class Tracker:
         if is_turn_over:
             self._here.is_turns_first(self._agent, is_over=True)
         self._look_after(self._here, calls, is_due=is_turn_over or self._here.is_backed_up())
+        # Whether a change of another's lines was deliberate depends on what was seen before it.
+        if calls and not self._has_peers and (theirs := self._here.files_of_others(self._agent)):
+            touched = {*self._reads.changed(), *(path for call in calls for path in call.writes)}
+            self._look(self._here, sorted(touched & theirs), [])
         if event.moment in ("tool", "prompt") and not event.mute:
             self._refresh_reads(event, folder, calls)
         if event.moment == "end":

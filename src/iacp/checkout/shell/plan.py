@@ -33,26 +33,44 @@ class Plan(NamedTuple):
 
 def plan(script: str, folder: str) -> Plan:
     commands = parser.commands(script, folder)
-    written: dict[str, str] = {}
-    read: dict[str, bool] = {}
-    for before, command, after in zip([None, *commands], commands, [*commands[1:], None], strict=False):
-        is_redirected = after is not None and after.words[0] in (">", ">>", "tee")
-        for path, way in writes.written_by(command).items():
-            # `git show HEAD:f > f` is `git restore f`.
-            written[path] = "discard" if way == "rewrite" and before and _verb(before) in _RESTORERS else way
-        # Whole only if nothing can have cut it short.
-        is_last = after is None or after.words[0] in ("cat", "nl", "echo", "git", "ls")
-        read |= {} if is_redirected else {path: whole and is_last for path, whole in writes.read_by(command).items()}
     folders = (writes.git_call(each)[0] if each.words[0] == "git" else each.folder for each in commands)
     return Plan(
         commands,
-        written,
-        read,
+        _written_by(commands),
+        _read_by(commands),
         [each for each in dict.fromkeys(folders) if UNKNOWN not in each],
         is_understood=all(map(writes.is_understood, commands)),
-        is_forced=any(FORCE in each.variables for each in commands),
-        commits=any(_verb(each) in _MAKERS for each in commands),
+        # As advised it stands before the whole script, which may begin with a `cd`.
+        is_forced=script.split(maxsplit=1)[:1] == [FORCE] or any(FORCE in each.variables for each in commands),
+        commits=any(map(_may_commit, commands)),
     )
+
+
+def _written_by(commands: list[Command]) -> dict[str, str]:
+    written: dict[str, str] = {}
+    for before, command in zip([None, *commands], commands, strict=False):
+        for path, way in writes.written_by(command).items():
+            # `git show HEAD:f > f` is `git restore f`.
+            if way == "rewrite" and before and _verb(before) in _RESTORERS:
+                written[path] = "discard"
+            # A slight change does not take back a drastic one before it.
+            elif way not in ("append", "amend") or written.get(path) in (None, "append"):
+                written[path] = way
+    return written
+
+
+def _read_by(commands: list[Command]) -> dict[str, bool]:
+    read: dict[str, bool] = {}
+    for command, after in zip(commands, [*commands[1:], None], strict=False):
+        follower = after.words[0] if after else None
+        if follower not in (">", ">>", "tee"):
+            is_uncut = follower in (None, "cat", "nl", "echo", "git", "ls")
+            read |= {path: is_whole and is_uncut for path, is_whole in writes.read_by(command).items()}
+    return read
+
+
+def _may_commit(command: Command) -> bool:
+    return _verb(command) in _MAKERS and writes.git_call(command)[1][1:2] not in (["list"], ["show"])
 
 
 def _verb(command: Command) -> list[str]:

@@ -41,6 +41,10 @@ class Sweep(NamedTuple):
     pathspecs: list[str]
     extent: str = ""
 
+    @property
+    def discards(self) -> bool:
+        return self.action in ("stash", "reset", "restore", "clean")
+
     def scope(self) -> list[str]:
         """All that it may reach, without asking git: absolute paths, of which a folder's ends in a slash."""
         named = [os.path.realpath(os.path.join(self.folder, each)) for each in self.pathspecs]

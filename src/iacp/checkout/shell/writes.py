@@ -1,6 +1,6 @@
 """The files that a plain command changes or shows. It loads no parser, so the hook can ask cheaply if it needs one.
 
-A file is changed in one of four ways, which `work.activity.Call` explains.
+A file is changed in one of five ways, which `work.activity.Call` explains.
 """
 
 import os
@@ -95,7 +95,7 @@ def _each(way: str, with_value: tuple[str, ...] = ()) -> "Callable[[list[str], C
 
 def _tee(arguments: list[str], _: Command) -> "Writes":
     options, files = split_options(arguments)
-    return dict.fromkeys(files, "amend" if options & {"-a", "--append"} else "rewrite")
+    return dict.fromkeys(files, "append" if options & {"-a", "--append"} else "rewrite")
 
 
 def _edited_by_sed(arguments: list[str]) -> tuple[list[str], set[str]]:
@@ -160,7 +160,7 @@ def _copy(arguments: list[str], command: Command) -> "Writes":
 
 _WRITERS: "dict[str, Callable[[list[str], Command], Writes]]" = {
     ">": lambda targets, _: dict.fromkeys(targets if len(targets) == 1 else [], "rewrite"),
-    ">>": lambda targets, _: dict.fromkeys(targets if len(targets) == 1 else [], "amend"),
+    ">>": lambda targets, _: dict.fromkeys(targets if len(targets) == 1 else [], "append"),
     "tee": _tee,
     "rm": _each("discard"),
     "unlink": _each("discard"),

@@ -41,14 +41,17 @@ def is_among(paths: "Iterable[str]") -> "Callable[[str], bool]":
 class Call:
     """One tool call. `writes` says how it changes each file that it names, and a call that `is_wide` may change any.
 
-    An `edit` quotes what it replaces, an `amend` changes some lines, a `rewrite` gives the whole file, and a `discard`
-    throws it away. `reads` says of each file whether it shows the whole. It `is_watched` if the files were looked at as
-    it began. It writes `elsewhere` too, in the checkouts with those roots. `tips` are the newest commits and stashes as
-    it began, if it may add to them.
+    An `edit` quotes what it replaces, an `append` only adds, an `amend` changes some lines, a `rewrite` gives the whole
+    file, and a `discard` throws it away. So do its git commands, with changes under the paths that it `sweeps`.
+
+    `reads` says of each file whether it shows the whole. It `is_watched` if the files were looked at as it began. It
+    writes `elsewhere` too, in the checkouts with those roots. `tips` are the newest commits and stashes as it began, if
+    it may add to them.
     """
 
     writes: "dict[str, str]" = {}
     reads: "dict[str, bool]" = {}
+    sweeps: "tuple[str, ...]" = ()
     elsewhere: "tuple[str, ...]" = ()
     tips: "tuple[str, ...] | None" = None
     is_wide = is_shell = is_forced = is_watched = False
@@ -61,7 +64,13 @@ class Call:
 
     def way_with(self, path: str) -> str | None:
         """How it would change that file: as it says, or by a `script`."""
-        return self.writes.get(path) or ("script" if self.is_wide else None)
+        way = self.writes.get(path)
+        if not self.is_wide:
+            return way
+        folders = (each for each in self.writes if each.endswith("/") and self.writes[each] == "discard")
+        if is_among([*self.sweeps, *folders])(path):
+            return "discard"
+        return "script" if way in (None, "append") else way
 
     def replaces(self, other: "Call") -> bool:
         """A client may run a command as an edit tool instead, and never report the command's end."""
@@ -78,6 +87,7 @@ class Activity:
         self.folder = os.path.join(all_checkouts, digest(root))
         self._record = Record(os.path.join(self.folder, "activity"))
         self._writes = Record(os.path.join(self.folder, "writes"))
+        self._authors = Record(os.path.join(self.folder, "authors"))
 
     def arrive(self, agent: str) -> list[str]:
         """Returns the others who are here."""
@@ -167,6 +177,15 @@ class Activity:
         at = changed_at(os.path.join(self.root, path))
         return at is None or at < self.scanned_at() - CLOCK_LAG or bool(suspects(self.calls(), path, at))
 
+    def note_authors(self, authors: dict[str, list[str]]) -> None:
+        """Of every uncommitted file, for those who cannot afford to load the journal."""
+        with self._authors as record:
+            record["authors"] = authors
+
+    def files_of_others(self, agent: str) -> set[str]:
+        with self._authors as record:
+            return {path for path, authors in record.get("authors", {}).items() if authors != [agent]}
+
     def note_writes(self, writes: list[tuple[int, str, str]]) -> None:
         """When which file was changed by whom. It outlasts a commit, as the authors of lines do not."""
         with self._writes as record:
@@ -185,10 +204,14 @@ def suspects(calls: list[Call], path: str, at: int | None) -> list[Call]:
     return [each for each in able if at is None or (each.is_watched and not each.ended) or each.ran_at(at)]
 
 
+def discarding(calls: list[Call], path: str) -> list[Call]:
+    return [each for each in calls if each.way_with(path) == "discard"]
+
+
 def author_among(calls: list[Call], path: str, at: int | None) -> str:
     found = suspects(calls, path, at)
-    # An edit tool takes a moment, and the file was looked at just before. A peer's long test run is no reason to doubt.
-    agents = {each.agent for each in found if not each.is_shell} or {each.agent for each in found}
+    # An edit tool or a plain write takes a moment, and names its file. A peer's long test run is no reason to doubt.
+    agents = {each.agent for each in found if not (each.is_shell and each.is_wide)} or {each.agent for each in found}
     if len(agents) == 1:
         return agents.pop()
     return one_of(agents or (each.agent for each in calls if each.ended and path in each.writes))

@@ -72,7 +72,8 @@ class LostFile:
 class Loss:
     """What one change, `by` an author, took from a `victim`. It `is_forced` if the doer's user asked for it.
 
-    The doers who know are `told`. What the hub knows is `reported`: nothing, "lost" or "restored".
+    The doers who know are `told`. What the hub knows is `reported`: nothing, "lost" or "restored". It `is_stashed` if
+    it went into git's newest stash.
     """
 
     id: str
@@ -83,6 +84,7 @@ class Loss:
     files: dict[str, LostFile] = field(default_factory=dict)
     told: list[str] = field(default_factory=list)
     reported: str = ""
+    is_stashed: bool = False
 
     @property
     def is_restored(self) -> bool:
@@ -134,7 +136,8 @@ class Journal:
 
     def text(self, change: Change) -> Text:
         authors = [author for author, count in change.authors for _ in range(count)]
-        return Text(lines.split(self.objects.get(change.blob)), authors, change.removed)
+        base = lines.split(self.objects.get(change.base))
+        return Text(lines.split(self.objects.get(change.blob)), authors, change.removed, base)
 
     def authors_of(self, path: str) -> list[str]:
         change = self.changes.get(path)

@@ -2,11 +2,12 @@
 
 import os
 import time
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from iacp.checkout.discovery import around
 from iacp.checkout.work import lines
-from iacp.checkout.work.activity import Activity, agents_of, author_among, suspects
+from iacp.checkout.work.activity import Activity, agents_of, author_among, discarding, suspects
 from iacp.checkout.work.journal import Change, Journal
 from iacp.checkout.work.lines import Text
 from iacp.checkout.work.losses import Judge, give_back
@@ -44,6 +45,8 @@ def look(activity: Activity, paths: list[str] | None, deadline: float) -> Look:
         activity.expect(journal.listeners())
         if observer.writes:
             activity.note_writes(observer.writes)
+        if observer.has_new_authors:
+            activity.note_authors({path: list(change.by_author()) for path, change in journal.changes.items()})
         if is_whole:
             activity.settle(began, paths)
     return Look(journal, observer.unprotected, is_whole and len(journal.changes) < MOST_FILES)
@@ -53,6 +56,7 @@ class _Observer:
     def __init__(self, activity: Activity, journal: Journal, deadline: float) -> None:
         self.writes: list[tuple[int, str, str]] = []
         self.unprotected: list[str] = []
+        self.has_new_authors = False
         self._activity = activity
         self._journal = journal
         self._deadline = deadline
@@ -65,10 +69,9 @@ class _Observer:
         if not journal.clone and (checkout := around(self._activity.root)):
             journal.clone = checkout.git_folder
         bases = self._tree.changed() if paths is None else self._tree.bases(paths)
-        asked = (
-            [*journal.changes, *bases] if paths is None else [p for p in paths if p in bases or p in journal.changes]
-        )
-        sights = self._sights(list(dict.fromkeys(asked)), bases)
+        counted = journal.changes | bases
+        asked = list(counted) if paths is None else [path for path in dict.fromkeys(paths) if path in counted]
+        sights = self._sights(asked, bases)
         # Only now, since a call is noted before it writes.
         self._calls = self._activity.calls()
         self._note_ignored(bases, paths)
@@ -81,8 +84,10 @@ class _Observer:
         for path in sorted(sights, key=lambda path: path in moved.values()):
             if is_whole := is_whole and time.monotonic() < until:
                 self._update(path, sights[path], moved, is_listed=paths is None)
-        self._acquit_what_is_committed()
-        journal.losses += self._judge.losses()
+        if self._judge.losses():
+            self._acquit_what_is_committed()
+            self._note_what_is_stashed()
+            journal.losses += self._judge.losses()
         return is_whole
 
     def _sights(self, paths: list[str], bases: dict[str, str | None]) -> dict[str, _Sight]:
@@ -123,9 +128,11 @@ class _Observer:
     def _update(self, path: str, sight: _Sight, moved: dict[str, str], is_listed: bool) -> None:
         journal, content = self._journal, sight.file.content
         calls = suspects(self._calls, path, sight.at)
-        if content == b"" and any(not each.ended for each in calls):
+        if content == b"" and calls and not any(each.ended for each in calls):
             return  # It may be in the middle of being written. That call's end will tell.
-        was, writer = journal.changes.get(moved.get(path, path)), author_among(self._calls, path, sight.at)
+        was = journal.changes.get(moved.get(path, path))
+        discards = discarding(calls, path) if sight.is_clean or sight.at is None else []
+        writer = author_among(discards or self._calls, path, sight.at)
         has_base = not sight.base or journal.objects.has(sight.base)
         if sight.file.is_beyond_us or not has_base or not (sight.is_clean or journal.has_room_for(content)):
             self._update_unkept(path, sight, was, writer)
@@ -134,7 +141,7 @@ class _Observer:
         base = now if sight.is_clean else lines.split(journal.objects.get(sight.base))
         old = journal.text(was) if was and was.is_kept else Text.committed(base)
         if path in moved:
-            old = Text(old.lines, old.authors)
+            old = Text(old.lines, old.authors, base=base)
         is_written = old.lines != now or (was is None and is_listed)
         is_exact = bool(calls) and all(each.way_with(path) == "edit" for each in calls)
         new, gaps = lines.revise(old, now, base, writer, is_exact)
@@ -146,8 +153,8 @@ class _Observer:
             self.writes.append((sight.at or time.time_ns(), path, writer))
         if is_changed or (is_listed and not sight.is_clean and content is not None):
             writer = writer if is_written or not was else was.writer
-            facts = (sight.base, sight.file.mode, sight.signature, writer, lines.runs(new.authors), new.removed)
-            self._put(path, Change(journal.keep(content), *facts))
+            blob, authors = journal.keep(content), lines.runs(new.authors)
+            self._put(path, Change(blob, sight.base, sight.file.mode, sight.signature, writer, authors, new.removed))
         else:
             self._put(path, None)
 
@@ -167,16 +174,26 @@ class _Observer:
         if change:
             changes[path] = change
         before, after = ((each.blob, each.by_author()) if each else None for each in (was, change))
+        self.has_new_authors |= before != after
         if before != after and path not in self._journal.unreported:
             self._journal.unreported = [*self._journal.unreported, path][-2 * MOST_FILES :]
 
     def _acquit_what_is_committed(self) -> None:
         """Work that was committed, before its branch was left, is not lost."""
+        for path, blob in self._lost_blobs_among(self._tree.recent_versions(self._judge.paths())):
+            self._judge.acquit(path, blob)
+
+    def _note_what_is_stashed(self) -> None:
+        stashed = self._lost_blobs_among(self._tree.stashed_versions(self._judge.paths()))
+        for loss in self._judge.losses():
+            blobs = {(path, file.blob) for path, file in loss.files.items() if file.blob}
+            loss.is_stashed = bool(blobs) and blobs <= stashed
+
+    def _lost_blobs_among(self, versions: Iterable[tuple[str, bytes]]) -> set[tuple[str, str]]:
+        """Each with its path."""
+        known = {(path, _bare(content)) for path, content in versions}
         blobs = {(path, file.blob) for loss in self._judge.losses() for path, file in loss.files.items() if file.blob}
-        versions = {(path, _bare(content)) for path, content in self._tree.recent_versions(self._judge.paths())}
-        for path, blob in blobs:
-            if (path, _bare(self._journal.objects.get(blob) or b"")) in versions:
-                self._judge.acquit(path, blob)
+        return {(path, blob) for path, blob in blobs if (path, _bare(self._journal.objects.get(blob) or b"")) in known}
 
 
 def _bare(content: bytes) -> bytes:

@@ -51,16 +51,15 @@ def _repair(journal: Journal, loss: Loss, root: str, path: str, lost: LostFile) 
     before, base, now = journal.objects.get(lost.blob), journal.objects.get(lost.base), read(os.path.join(root, path))
     if not _is_free(root, path, now):
         return _beside(root, path.replace("/", "-"), loss, before, lost)
-    if lines.is_binary(before) or lines.is_binary(now.content) or stat.S_ISLNK(lost.mode) or stat.S_ISLNK(now.mode):
-        is_replaceable = now.content in (None, base, before)
-        return (
-            Repair(path, now.content, before, lost.mode) if is_replaceable else _beside(root, path, loss, before, lost)
-        )
-    mended = lines.mend(lines.split(before), {*lost.lines, *lost.around}, set(lost.undone), lines.split(now.content))
+    if any(map(lines.is_binary, (before, now.content))) or any(map(stat.S_ISLNK, (lost.mode, now.mode))):
+        if now.content in (None, base, before):
+            return Repair(path, now.content, before, lost.mode)
+        return _beside(root, path, loss, before, lost)
     if before is None:  # The victim had deleted it.
         return Repair(path, now.content, None if now.content == base else now.content, now.mode)
-    put_back = {*lost.lines, *lost.around}
-    has_rivals = any(hunk.new and hunk.old.start - 1 in put_back for hunk in lines.hunks(lines.split(before), mended))
+    old, put_back = lines.split(before), {*lost.lines, *lost.around}
+    mended = lines.mend(old, put_back, set(lost.undone), lines.split(base), lines.split(now.content))
+    has_rivals = any(hunk.new and hunk.old.start - 1 in put_back for hunk in lines.hunks(old, mended))
     return Repair(path, now.content, b"".join(mended), now.mode or lost.mode, has_rivals)
 
 

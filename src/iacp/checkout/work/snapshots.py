@@ -101,11 +101,19 @@ class WorkTree:
         """Each path with what it held in the newest commits of every branch."""
         for folder, names in self._by_repository(paths):
             commits = self._git(folder).ask("rev-list", "--branches", f"-{_RECENT_COMMITS}").decode().split()
-            asked = [(name, f"{commit}:{name}") for name in names if "\n" not in name for commit in commits]
-            sizes = self._sizes(folder, [question for _, question in asked])
-            versions = {(name, size[0]) for (name, _), size in zip(asked, sizes, strict=True) if size}
-            blobs = dict(self._blobs(folder, {id for _, id in versions}))
-            yield from ((folder + name, blobs[id]) for name, id in versions if id in blobs)
+            yield from self._versions(folder, names, commits)
+
+    def stashed_versions(self, paths: list[str]) -> Iterator[tuple[str, bytes]]:
+        """Each path with what it holds in the newest stash, whose third parent has the untracked files."""
+        for folder, names in self._by_repository(paths):
+            yield from self._versions(folder, names, ["refs/stash", "refs/stash^3"])
+
+    def _versions(self, folder: str, names: list[str], commits: list[str]) -> Iterator[tuple[str, bytes]]:
+        asked = [(name, f"{commit}:{name}") for name in names if "\n" not in name for commit in commits]
+        sizes = self._sizes(folder, [question for _, question in asked])
+        versions = {(name, size[0]) for (name, _), size in zip(asked, sizes, strict=True) if size}
+        blobs = dict(self._blobs(folder, {id for _, id in versions}))
+        return ((folder + name, blobs[id]) for name, id in versions if id in blobs)
 
     def _git(self, folder: str) -> Inspector:
         return Inspector(os.path.join(self.root, folder), self._deadline)

@@ -34,7 +34,8 @@ class Client(contract.Client):
         if "cursor_version" in payload:
             return None
         tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
-        call, path = payload.get("tool_use_id") or "", arguments.get("file_path") or arguments.get("notebook_path")
+        call = payload.get("tool_use_id") or tool or ""
+        path = arguments.get("file_path") or arguments.get("notebook_path")
         match payload.get("hook_event_name"):
             case "SessionStart":
                 return self.starting(

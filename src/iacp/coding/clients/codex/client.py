@@ -27,7 +27,7 @@ class Client(contract.Client):
 
     def read(self, payload: "Json") -> HookEvent | None:
         tool, command = payload.get("tool_name"), (payload.get("tool_input") or {}).get("command", "")
-        call, is_subagent = payload.get("tool_use_id") or "", bool(payload.get("agent_id"))
+        call, is_subagent = payload.get("tool_use_id") or tool or "", bool(payload.get("agent_id"))
         match payload.get("hook_event_name"):
             case "SessionStart" | "UserPromptSubmit" | "PostToolUse" if is_subagent:
                 return HookEvent("tool", call=call, mute=True)
