@@ -112,3 +112,15 @@ def test_a_person_who_touches_up_an_agents_work_and_commits_it_has_lost_nothing(
     a.replace("src/cart.py", "price = 1\n", "")
     office.sh(shop, "sed -i s/work/works/ src/cart.py; echo 'price = 1' >> src/cart.py; git commit -qm Up src/cart.py")
     assert losses(office, shop) == []
+
+
+@pytest.mark.parametrize("command", ["git checkout --theirs src/cart.py", "git merge --abort"])
+def test_settling_a_conflict_that_its_person_left_raises_no_alarm(office, shop, command):
+    office.sh(
+        shop,
+        """git checkout -qb topic; sed -i s/2/7/ src/cart.py; git commit -qam Topic
+        git checkout -q main; sed -i s/2/9/ src/cart.py; git commit -qam Main; ! git merge topic""",
+    )
+    alone = office.coder(shop)
+    assert (alone.must(command).told, alone.stop()) == ("", None)
+    assert "recover" not in alone.told_its_person

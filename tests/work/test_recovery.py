@@ -1,5 +1,8 @@
+from pathlib import Path
+
 import pytest
 
+from iacp.checkout.work.activity import Activity
 from tests.support.coders import CART, Office, authors, losses, recovery_in
 from tests.support.machine import Machine
 
@@ -221,3 +224,27 @@ def test_an_empty_file_is_work_too(office, shop, pair):
     a.must("touch src/__init__.py")
     b.must(recovery_in(b.script("rm src/__init__.py").told))
     assert ((shop / "src/__init__.py").read_text(), losses(office, shop)) == ("", [])
+
+
+def test_a_deleted_file_comes_back_whole_though_its_doer_wrote_the_rest(shop, pair):
+    a, b = pair
+    b.replace("src/new.py", "fresh = True\n", "fresh = True\nadded = 1\n")
+    a.must(recovery_in(a.script("rm src/new.py").told))
+    assert (shop / "src/new.py").read_text() == "fresh = True\nadded = 1\n"
+
+
+def test_lines_under_a_file_that_is_too_large_to_keep_are_lost_and_those_in_it_are_not(shop, pair):
+    _, b = pair
+    grow = "yes $(seq 200) | head -c 3000000"
+    b.must(recovery_in(b.script(f"{grow} >> src/cart.py; {grow} > src/new.py").told))
+    assert [each.read_text() for each in shop.glob("*.recovered-*")] == ["fresh = True\n"]
+
+
+def test_a_damaged_journal_is_named(office, shop, pair):
+    file = Path(Activity(str(office.machine.data / "checkouts"), str(shop)).folder, "journal.json")
+    stored = file.read_bytes()
+    file.write_text("{")
+    said = office.machine.iacp("recover", "0a0a0a", cwd=shop, check=False).stderr
+    file.write_bytes(stored)
+    assert "journal.json is damaged" in said
+    assert "Traceback" not in said

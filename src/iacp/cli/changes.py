@@ -9,7 +9,7 @@ import typer
 from iacp.checkout.git import GitError
 from iacp.checkout.work import observer
 from iacp.checkout.work.activity import UNKNOWN, Activity, agents_of
-from iacp.checkout.work.journal import Change, Journal, JournalError
+from iacp.checkout.work.journal import Change, Journal
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, inert, print_json, print_table
 from iacp.coding.reports import as_text
@@ -53,14 +53,11 @@ def enabled_here() -> Enabled:
 def current_journal(activity: Activity) -> Journal:
     """As it stands, where it cannot be brought up to date: in a client's sandbox, the hook has just done that."""
     try:
-        try:
-            return observer.look(activity, None, time.monotonic() + _PATIENCE).journal
-        except (OSError, GitError) as error:
-            if os.access(activity.folder, os.W_OK):
-                complain(f"The latest changes may be missing: {error}")
-            return Journal(activity.folder)
-    except JournalError as error:
-        raise LocalError(str(error)) from None
+        return observer.look(activity, None, time.monotonic() + _PATIENCE).journal
+    except (OSError, GitError) as error:
+        if os.access(activity.folder, os.W_OK):
+            complain(f"The latest changes may be missing: {error}")
+        return Journal(activity.folder)
 
 
 def _own(found: dict[str, Change]) -> dict[str, Change]:

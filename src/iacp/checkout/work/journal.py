@@ -24,7 +24,7 @@ _PRUNE_EVERY = 3_600
 _PRUNE_AT_MOST_EVERY = 10
 
 
-class JournalError(Exception):
+class JournalError(OSError):
     """It cannot be read or written now. The message says why."""
 
 

@@ -30,6 +30,10 @@ def is_binary(content: bytes | None) -> bool:
     return b"\0" in (content or b"")
 
 
+def has_a_conflict(lines: list[bytes]) -> bool:
+    return any(line.startswith(b"<<<<<<< ") for line in lines)
+
+
 def bare(line: bytes) -> bytes:
     """Line endings make no difference, since git may convert them."""
     return line.rstrip(b"\r\n")

@@ -17,21 +17,25 @@ class Judge:
         self._activity = activity
         self._found: dict[tuple[str, str], Loss] = {}
 
-    def hear(self, path: str, was: Change, old: Text, gaps: list[Gap], calls: list[Call], is_undone: bool) -> None:
-        """One of those `calls` made the gaps, or with none a person. `is_undone`: no uncommitted line is left."""
+    def hear(self, path: str, was: Change, old: Text, new: Text, gaps: list[Gap], calls: list[Call]) -> None:
+        """One of those `calls` made the gaps, or with none a person."""
+        is_undone = not any(new.authors)
         calls = _likeliest(calls, path, is_undone)
         doers = {each.agent for each in calls}
         by = next(iter(doers)) if len(doers) == 1 else one_of(doers)
         is_forced = bool(calls) and all(each.is_forced for each in calls)
+        # Whoever removes a person's file by its name knows that, and the lines of a conflict are git's own.
+        is_expected = all(path in each.writes for each in calls) or lines.has_a_conflict(old.lines)
+        # A file that is gone comes back whole, but for the lines of other victims.
+        bystanders = {lines.COMMITTED, UNKNOWN} | (set() if new.lines else doers)
         for gap in self._lost_among(gaps, path, calls, is_undone):
-            new = Loss(os.urandom(3).hex(), time.time(), gap.author, by, is_forced)
-            # Whoever removes a person's file by its name knows that.
-            if not agents_of(gap.author) and all(path in each.writes for each in calls):
-                new.told = sorted(doers)
-            loss = self._found.setdefault((gap.author, by), new)
+            unheard = Loss(os.urandom(3).hex(), time.time(), gap.author, by, is_forced, told=sorted(doers))
+            loss = self._found.setdefault((gap.author, by), unheard)
+            if agents_of(gap.author) or not is_expected:
+                loss.told = []
             file = loss.files.setdefault(path, LostFile(was.blob, was.base, was.mode))
             file.lines += [number for number in gap.around if old.authors[number] == gap.author]
-            file.around += [number for number in gap.around if not agents_of(old.authors[number])]
+            file.around += [number for number in gap.around if old.authors[number] in bystanders]
             file.undone += map(lines.fingerprint, gap.undone)
 
     def paths(self) -> list[str]:

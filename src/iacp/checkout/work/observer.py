@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from iacp.checkout.discovery import around
 from iacp.checkout.work import lines
-from iacp.checkout.work.activity import Activity, agents_of, author_among, discarding, suspects
+from iacp.checkout.work.activity import Activity, Call, agents_of, author_among, discarding, suspects
 from iacp.checkout.work.journal import Change, Journal
 from iacp.checkout.work.lines import Text
 from iacp.checkout.work.losses import Judge, give_back
 from iacp.checkout.work.records import changed_at, signature
-from iacp.checkout.work.snapshots import File, WorkTree, read
+from iacp.checkout.work.snapshots import File, WorkTree, read, read_start
 
 MOST_FILES = 2_000
 
@@ -135,6 +135,8 @@ class _Observer:
         writer = author_among(discards or self._calls, path, sight.at)
         has_base = not sight.base or journal.objects.has(sight.base)
         if sight.file.is_beyond_us or not has_base or not (sight.is_clean or journal.has_room_for(content)):
+            if was and was.is_kept and sight.file.is_too_large:
+                self._hear_outgrown(path, was, writer, calls)
             self._update_unkept(path, sight, was, writer)
             return
         now = lines.split(content)
@@ -148,7 +150,7 @@ class _Observer:
         give_back(journal, path, new, writer)
         is_changed = any(new.authors) or bool(new.removed)
         if was and gaps and path not in moved.values():
-            self._judge.hear(path, was, old, gaps, calls, is_undone=not any(new.authors))
+            self._judge.hear(path, was, old, new, gaps, calls)
         if is_written:
             self.writes.append((sight.at or time.time_ns(), path, writer))
         if is_changed or (is_listed and not sight.is_clean and content is not None):
@@ -158,6 +160,14 @@ class _Observer:
         else:
             self._put(path, None)
 
+    def _hear_outgrown(self, path: str, was: Change, writer: str, calls: list[Call]) -> None:
+        """The file has become too large to compare, so the lines that it had are only looked for in its start."""
+        old, start = self._journal.text(was), read_start(os.path.join(self._activity.root, path))
+        there = set(start.splitlines())
+        left = [line for line in old.lines if lines.bare(line) in there]
+        new, gaps = lines.revise(old, left, old.base, writer, is_exact=True)
+        self._judge.hear(path, was, old, new, [gap for gap in gaps if gap.went], calls)
+
     def _update_unkept(self, path: str, sight: _Sight, was: Change | None, writer: str) -> None:
         if sight.is_clean:
             self._put(path, None)
@@ -166,6 +176,8 @@ class _Observer:
         names = dict.fromkeys([*(was.by_author() if was else ()), *([writer] if is_written else ())])
         authors = [(each, 0) for each in names]
         self._put(path, Change(None, sight.base, sight.file.mode, sight.signature, writer, authors, is_kept=False))
+        if is_written:
+            self.writes.append((sight.at or time.time_ns(), path, writer))
         if is_written and agents_of(writer):
             self.unprotected.append(path)
 

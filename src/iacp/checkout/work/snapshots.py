@@ -28,6 +28,10 @@ class File(NamedTuple):
     mode: int = 0
     is_beyond_us: bool = False
 
+    @property
+    def is_too_large(self) -> bool:
+        return self.is_beyond_us and stat.S_ISREG(self.mode)
+
 
 def read(file: str) -> File:
     try:
@@ -43,6 +47,11 @@ def read(file: str) -> File:
         return File(None)
     except PermissionError:
         return File(None, is_beyond_us=True)
+
+
+def read_start(file: str) -> bytes:
+    with open(file, "rb") as opened:
+        return opened.read(2 * LARGEST_FILE)
 
 
 class WorkTree:
