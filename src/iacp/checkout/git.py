@@ -27,6 +27,12 @@ class GitRefused(GitError):
         self.output = output
 
 
+class _Process(subprocess.Popen[bytes]):
+    def wait(self, timeout: float | None = None) -> int:
+        """Git ends as it closes its output. With a timeout, Python would sleep a millisecond and look again."""
+        return super().wait()
+
+
 class Inspector:
     """Asks git about a repository by a `deadline`, and runs none of the hooks, filters or monitors that it names."""
 
@@ -97,14 +103,18 @@ def _run(
 ) -> bytes:
     command = ["git", *options, "-C", folder, *arguments]
     try:
-        done = subprocess.run(command, capture_output=True, input=input, timeout=timeout, env=env)
+        with _Process(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=env) as done:
+            try:
+                output, complaint = done.communicate(input, timeout)
+            finally:
+                done.kill()
     except subprocess.TimeoutExpired:
         raise GitError(f"`git {arguments[0]}` took too long in {folder}.") from None
     except (OSError, ValueError) as error:
         raise GitError(f"Git cannot be run: {error}.") from None
     if done.returncode:
-        raise GitRefused(f"`git {arguments[0]}` failed in {folder}: {os.fsdecode(done.stderr).strip()}", done.stdout)
-    return done.stdout
+        raise GitRefused(f"`git {arguments[0]}` failed in {folder}: {os.fsdecode(complaint).strip()}", output)
+    return output
 
 
 def git_line(folder: str, *arguments: str, timeout: float | None = None) -> str:

@@ -85,9 +85,9 @@ class Activity:
     def __init__(self, all_checkouts: str, root: str) -> None:
         self.root = root
         self.folder = os.path.join(all_checkouts, digest(root))
-        self._record = Record(os.path.join(self.folder, "activity"))
-        self._writes = Record(os.path.join(self.folder, "writes"))
-        self._authors = Record(os.path.join(self.folder, "authors"))
+        self._record = Record(f"{self.folder}/activity")
+        self._writes = Record(f"{self.folder}/writes")
+        self._authors = Record(f"{self.folder}/authors")
 
     def arrive(self, agent: str) -> list[str]:
         """Returns the others who are here."""

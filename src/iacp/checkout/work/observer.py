@@ -41,11 +41,12 @@ def look(activity: Activity, paths: list[str] | None, deadline: float) -> Look:
         began, observer = time.time_ns(), _Observer(activity, journal, deadline)
         is_whole = observer.observe(paths)
         journal.prune()
-        journal.save()
+        if observer.has_put:  # Before the calls that explain it are forgotten.
+            journal.save()
         activity.expect(journal.listeners())
         if observer.writes:
             activity.note_writes(observer.writes)
-        if observer.has_new_authors:
+        if observer.has_put:
             activity.note_authors({path: list(change.by_author()) for path, change in journal.changes.items()})
         if is_whole:
             activity.settle(began, paths)
@@ -56,7 +57,7 @@ class _Observer:
     def __init__(self, activity: Activity, journal: Journal, deadline: float) -> None:
         self.writes: list[tuple[int, str, str]] = []
         self.unprotected: list[str] = []
-        self.has_new_authors = False
+        self.has_put = False
         self._activity = activity
         self._journal = journal
         self._deadline = deadline
@@ -91,15 +92,16 @@ class _Observer:
         return is_whole
 
     def _sights(self, paths: list[str], bases: dict[str, str | None]) -> dict[str, _Sight]:
-        """Of those that may differ from what the journal has. Agents' files come first, in case there are too many."""
+        """Of those that may differ from the journal. If there are too many, agents' and tracked ones go first."""
         known, named = self._journal.changes, {path for call in self._activity.calls() for path in call.writes}
-        room, sights = MOST_FILES - len(known), {}
-        for path in sorted(paths, key=lambda path: (path not in known and path not in named, not bases.get(path))):
-            if path not in known and path not in named and (room := room - 1) < 0:
-                break
-            file, was = os.path.join(self._activity.root, path), known.get(path)
+        wanted = [path for path in paths if path in known or path in named]
+        others = sorted((path for path in paths if path not in known and path not in named), key=lambda p: not bases[p])
+        sights = {}
+        for path in wanted + others[: max(0, MOST_FILES - len(known))]:
+            file, was = f"{self._activity.root}/{path}", known.get(path)
             now = signature(file)
-            if not (was and path in bases and (was.signature, was.base) == (now, bases[path])):
+            is_as_it_was = was and path in bases and (was.signature, was.base) == (now, bases[path])
+            if not is_as_it_was:
                 sights[path] = _Sight(read(file), now, changed_at(file), bases.get(path), path not in bases)
         return sights
 
@@ -186,7 +188,7 @@ class _Observer:
         if change:
             changes[path] = change
         before, after = ((each.blob, each.by_author()) if each else None for each in (was, change))
-        self.has_new_authors |= before != after
+        self.has_put |= was != change
         if before != after and path not in self._journal.unreported:
             self._journal.unreported = [*self._journal.unreported, path][-2 * MOST_FILES :]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from iacp.checkout.discovery import around
 from iacp.checkout.git import GitRefused, Inspector
-from iacp.checkout.work.records import digest
+from iacp.checkout.work.records import Record, digest
 
 LARGEST_FILE = 2 * 2**20
 
@@ -82,8 +82,8 @@ class WorkTree:
 
     def submodules(self, folder: str = "") -> list[str]:
         """Those that are checked out, each with a closing slash."""
-        listing = Path(self.root, folder, ".gitmodules")
-        paths = _SUBMODULE_PATH.findall(os.fsdecode(listing.read_bytes())) if listing.is_file() else []
+        listing = read(f"{self.root}/{folder}.gitmodules").content
+        paths = _SUBMODULE_PATH.findall(os.fsdecode(listing or b""))
         inner = (f"{folder}{path}/" for path in paths if not {"", ".", ".."} & set(path.split("/")))
         return [each for each in inner if self._is_a_repository(each)]
 
@@ -141,21 +141,22 @@ class WorkTree:
 
     def _index(self, folder: str) -> str:
         """A copy of git's own, in which it can remember untracked files. Git goes by its time, so that stays."""
-        ours = Path(self._own_folder, f"index-{digest(folder)}")
-        checkout, origin = around(os.path.join(self.root, folder)), ours.with_suffix(".origin")
-        theirs = Path(checkout.own_folder if checkout else self._own_folder, "index")
-        ours.with_suffix(".lock").unlink(missing_ok=True)
+        ours = f"{self._own_folder}/index-{digest(folder)}"
+        checkout = around(os.path.join(self.root, folder))
+        theirs = f"{checkout.own_folder if checkout else self._own_folder}/index"
+        _delete(f"{ours}.lock")
         try:
-            found = theirs.stat()
+            found = os.stat(theirs)
         except FileNotFoundError:
-            ours.unlink(missing_ok=True)
-            return str(ours)
-        version = f"{found.st_ino} {found.st_ctime_ns} {found.st_size}"
-        if not (ours.exists() and origin.exists() and origin.read_text() == version):
-            origin.unlink(missing_ok=True)
-            shutil.copy2(theirs, ours)
-            origin.write_text(version)
-        return str(ours)
+            _delete(ours)
+            return ours
+        version = (found.st_ino, found.st_ctime_ns, found.st_size)
+        with Record(f"{ours}.copied") as copied:
+            if copied.get("version") != version or not os.path.exists(ours):
+                copied.clear()
+                shutil.copy2(theirs, ours)
+                copied["version"] = version
+        return ours
 
     def _committed(self, folder: str, names: list[str]) -> dict[str, str]:
         listed = b""
@@ -184,6 +185,11 @@ class WorkTree:
             start = listed.index(b"\n", end) + 1
             end = start + size + 1
             yield id, listed[start : end - 1]
+
+
+def _delete(file: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(file)
 
 
 def _lines(names: list[str]) -> bytes:
