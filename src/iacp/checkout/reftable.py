@@ -1,9 +1,8 @@
 """The branch of a checkout whose references are in reftable's binary files, which is left to git to read."""
 
 import os
+import subprocess
 from functools import lru_cache
-
-from iacp.checkout.git import GitError, git_line
 
 _PATIENCE = 1
 
@@ -20,7 +19,9 @@ def head_of(own_folder: str) -> str:
 @lru_cache(maxsize=64)
 def _asked(own_folder: str, _tables: bytes) -> str:
     """The list of tables changes with every reference, so git is asked once for each state."""
+    command = ["git", "-C", own_folder, "--git-dir=.", "symbolic-ref", "HEAD"]
     try:
-        return "ref: " + git_line(own_folder, "--git-dir=.", "symbolic-ref", "HEAD", timeout=_PATIENCE)
-    except GitError:
+        answer = subprocess.run(command, capture_output=True, input=b"", timeout=_PATIENCE, check=True).stdout
+    except subprocess.SubprocessError:
         return ""
+    return "ref: " + os.fsdecode(answer).removesuffix("\n")
