@@ -102,6 +102,7 @@ def measure(office, source):
         alarms = re.findall(r"Conflict \w+: (.*(?:new code|a migration).*?)\. (?:You|Theirs|Nobody)", texts[0])
         counts.update(merges=1, conflicts=len(truth), missed=len(missed), clean=len(clean), wrong=len(wrong))
         counts.update(clean_merges=not truth, alarms=bool(alarms and not truth))
+        print(f"{counts['merges']} of {len(found)}", end="\r", file=sys.stderr)
         for remark in [*(f"missed {each}" for each in missed), *(f"wrongly {each}" for each in wrong), *alarms]:
             print(f"  {merge[:10]}{' (conflicts)' * bool(truth)}: {remark}", flush=True)
     print(

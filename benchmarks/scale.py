@@ -93,14 +93,28 @@ def hard_reports(round):
         return "changes.report", {"checkout": {"repo": REPO, "root": "/work/1"}, field: fitting}
 
     def files(folder, authors):
-        return [{"path": f"{folder}/{round}/{number}.py", "authors": authors} for number in range(limits.RESOURCES)]
+        return [{"path": f"{folder}/{round}/{number}.py", "authors": authors} for number in range(limits.CHANGED_FILES)]
 
     agents = [f"agent-{number}@mac:1" for number in range(100, 100 + limits.AUTHORS)]
     known = [{"agent": agent, "lines": [[1, 1]] * limits.LINE_RANGES} for agent in agents]
     unknown = [{"may_be": ["a"] * limits.AUTHORS}] * limits.AUTHORS
-    paths = [f"{'a/' * 300}{number}.py" for number in range(limits.RESOURCES)]
+    paths = [f"{'a/' * 300}{number}.py" for number in range(limits.CHANGED_FILES)]
     losses = [{"id": f"{round:03}{number:03}", "victims": agents, "paths": paths} for number in range(limits.LOSSES)]
+    places = ["mac:/work/1", "mac:/work/3"]
+    parts = [{"spots": [{"path": "a.py", "lines": [1, 2]}] * 2}] * limits.CONFLICT_PARTS
+    facts = {
+        "kind": "merge",
+        "path": "a.py",
+        "how": "content",
+        "parts": parts,
+        "sides": [{"place": each} for each in places],
+    }
+    conflicts = [{"id": f"{round:04}{number:04}", **facts} for number in range(limits.CONFLICTS)]
+    work = {f"{number}.py": {"spans": [[1, 2, 3]] * limits.FOOTPRINT_SPANS} for number in range(limits.FOOTPRINTS)}
+    here = {"checkout": {"repo": REPO, "root": "/work/1"}}
     return {
+        "a report of the most conflicts": ("conflicts.report", {**here, "compared": places, "conflicts": conflicts}),
+        "a report of the most work": ("conflicts.report", {**here, "work": work}),
         "a report of the most losses": report("losses", losses),
         "a report of the most suspects": report("files", files("unknown", unknown)),
         "a report of the most lines": report("files", files("known", known)),
@@ -115,6 +129,10 @@ def hard_requests(round=0):
         "a wait for the whole repository": ("leases.acquire", {"resources": ["**"], "queue": True}),
         "256 deep files": ("leases.acquire", {"resources": files, "ttl": 1}),
         "an edit of 256 files": ("hooks.report", {"moment": "edit", "paths": [f"/work/1/{each}" for each in files]}),
+        "an edit of 256 very deep files": (
+            "hooks.report",
+            {"moment": "edit", "paths": [f"{n}/{'a/' * 1900}a" for n in range(256)]},
+        ),
         "1,000 leases, by 8 wildcards": ("leases.list", {"resources": [*wild[1:], "**/*.py"], "limit": 1000}),
         "1,000 agents": ("agents.list", {"limit": 1000}),
         "1,000 messages": ("messages.history", {"limit": 1000}),

@@ -53,7 +53,7 @@ def take_untold(activity: Activity, agent: str, deadline: float) -> list[Loss]:
 def report(session: Session, activity: Activity, deadline: float) -> None:
     """Under the journal's lock, so that the hub hears things once and in order. The rest waits for the next event."""
     with Journal.locked(activity.folder, deadline) as journal:
-        paths, losses = journal.unreported[: limits.RESOURCES], journal.unreported_losses()[: limits.LOSSES]
+        paths, losses = journal.unreported[: limits.CHANGED_FILES], journal.unreported_losses()[: limits.LOSSES]
         if paths or losses:
             files = [_file(path, journal.changes.get(path)) for path in paths]
             _post(session, activity, {"files": files, "losses": [*map(_loss, losses)]}, [], deadline)
@@ -98,5 +98,5 @@ def _file(path: str, change: Change | None) -> Json:
 
 def _loss(loss: Loss) -> Json:
     parties = {"victims": agents_of(loss.victim)[: limits.AUTHORS], "doers": agents_of(loss.by)[: limits.AUTHORS]}
-    paths = [as_text(path) for path in loss.files][: limits.RESOURCES]
+    paths = [as_text(path) for path in loss.files][: limits.CHANGED_FILES]
     return {"id": loss.id, **parties, "paths": paths, "mishap": loss.is_a_mishap, "restored": loss.is_restored}

@@ -295,7 +295,7 @@ class LostWork(Command):
     id: Annotated[str, Field(pattern="^[0-9a-f]{6}$")]
     victims: Agents
     doers: Agents = []
-    paths: Annotated[list[Path], Field(max_length=limits.RESOURCES)] = []
+    paths: Annotated[list[Path], Field(max_length=limits.CHANGED_FILES)] = []
     mishap: bool = False
     restored: bool = False
 
@@ -304,7 +304,7 @@ class ReportChanges(Command):
     """Say who has changed what in a checkout, and whose work was lost. Learn which of those `agents` have left."""
 
     checkout: GivenCheckout
-    files: Annotated[list[ChangedFile], Field(max_length=limits.RESOURCES)] = []
+    files: Annotated[list[ChangedFile], Field(max_length=limits.CHANGED_FILES)] = []
     losses: Annotated[list[LostWork], Field(max_length=limits.LOSSES)] = []
     agents: Annotated[list[Line], Field(max_length=limits.LONGEST_PAGE)] = []
 

@@ -2,6 +2,7 @@
 
 from heapq import nlargest
 
+from iacp.protocol import limits
 from iacp.protocol.answers import Absent, Changes
 from iacp.protocol.commands import ChangedFile, ListChanges, LostWork, ReportChanges
 from iacp.protocol.records import Authorship, Checkout
@@ -9,15 +10,18 @@ from iacp.protocol.resources import fold, path_in
 from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry, Notice, TouchEntry, checkout_key
 from iacp.rules.mail import delivery
+from iacp.rules.pagination import fitting
 from iacp.rules.world import Caller, World
 
 MOST_TOUCHES = 2_000
 
 
 def resources_in(checkout: Checkout, paths: list[str]) -> list[str]:
-    """Of those that are in the checkout. A folder keeps its closing slash."""
+    """Of those that are in the checkout. A folder keeps its closing slash, and stands for what is too deep in it."""
     names = (f"file:{name}{'/' * path.endswith('/')}" for path in paths if (name := path_in(checkout, path)))
-    return list(dict.fromkeys(names))
+    return list(
+        dict.fromkeys(name.removesuffix("".join(name.split("/", limits.SEGMENTS)[limits.SEGMENTS :])) for name in names)
+    )
 
 
 def report(world: World, caller: Caller, command: ReportChanges) -> Absent:
@@ -26,14 +30,17 @@ def report(world: World, caller: Caller, command: ReportChanges) -> Absent:
         for resource in resources_in(command.checkout, [file.path]):
             _note_change(world, place, resource, file)
     for loss in command.losses:
+        resources = resources_in(command.checkout, loss.paths)
         for victim in (each for each in loss.victims if each in world.state.agents and [each] != loss.doers):
-            _tell_of_loss(world, victim, loss, resources_in(command.checkout, loss.paths))
+            _tell_of_loss(world, victim, loss, resources)
     return Absent(absent=[each for each in command.agents if each not in world.state.agents])
 
 
 def list_changes(world: World, caller: Caller, command: ListChanges) -> Changes:
     uncommitted = [touch for touch in world.state.touches.all() if touch.authors]
-    return Changes(changes=[*nlargest(command.limit, uncommitted, key=lambda touch: touch.at)], total=len(uncommitted))
+    return Changes(
+        changes=[*fitting(nlargest(command.limit, uncommitted, key=lambda touch: touch.at))], total=len(uncommitted)
+    )
 
 
 def _note_change(world: World, place: str, resource: str, file: ChangedFile) -> None:

@@ -17,11 +17,12 @@ from iacp.protocol.identity import host_of, short_name
 from iacp.rules import wording
 from iacp.rules.entries import AgentEntry, BranchEntry, ConflictEntry, checkout_key
 from iacp.rules.mail import delivery
+from iacp.rules.pagination import fitting
 from iacp.rules.world import Caller, World
 
 MOST_OPEN = 5_000
 # Of other machines' checkouts, the latest so many are compared with. So many doubtful conflicts are kept with each.
-MOST_DISTANT = 20
+MOST_DISTANT = 10
 MOST_DOUBTS = 10
 
 _HOW_TO_ADAPT = {
@@ -45,7 +46,9 @@ def report(world: World, caller: Caller, command: ReportConflicts) -> Done:
 
 def list_conflicts(world: World, caller: Caller, command: ListWorkConflicts) -> WorkConflicts:
     found = world.state.conflicts.all()
-    return WorkConflicts(conflicts=[*nsmallest(command.limit, found, key=lambda each: each.since)], total=len(found))
+    return WorkConflicts(
+        conflicts=[*fitting(nsmallest(command.limit, found, key=lambda each: each.since))], total=len(found)
+    )
 
 
 def close(world: World, conflict: ConflictEntry) -> None:
@@ -150,8 +153,8 @@ def _overlaps(own: BranchEntry, other: BranchEntry) -> Iterator[ConflictFacts]:
     pair = sorted([own, other], key=lambda each: each.place)
     for path in sorted(own.work.keys() & other.work.keys()):
         (base, result, spans), (other_base, other_result, other_spans) = (each.work[path] for each in pair)
-        meeting = [(a, b) for a, b in product(spans, other_spans) if a != b and a[0] <= b[1] and b[0] <= a[1]]
-        if base == other_base and result != other_result and meeting:
+        pairs = product(spans, other_spans) if base == other_base and result != other_result else ()
+        if meeting := [(a, b) for a, b in pairs if a[0] <= b[1] and b[0] <= a[1] and a != b]:
             spots = [[ConflictSpot(path=path, lines=_lines(span) if base else []) for span in each] for each in meeting]
             yield ConflictFacts(
                 id=f"{crc32(repr([path, *(each.place for each in pair)]).encode()):08x}",

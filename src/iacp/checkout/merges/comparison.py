@@ -82,7 +82,20 @@ class Comparer:
             pair = sides[user], sides[1 - user]
             broken = definitions.broken(history, pair, edits[1 - user], at_risk[user], merge.merged, unmerged)
             found += [each for each in definitions.gathered(list(broken), user) if each.path in own[1 - user]]
-        return found + migrations.clashing(history, own)
+        inherited = self._inherited(sides, base)
+        return [each for each in found + migrations.clashing(history, own) if _subject(each) not in inherited]
+
+    def _inherited(self, sides: tuple[Side, Side], base: str) -> set[tuple[str, str, str]]:
+        """One side's conflicts with the default branch, where the other has more of that branch than it has."""
+        if not (self.default and all(side.root for side in sides)):
+            return set()
+        forks = [self._history.merge_base(side.head, self.default.head) for side in sides]
+        behind = [
+            side
+            for side, other in zip(sides, forks[::-1], strict=True)
+            if other not in (base, None) and forks[0] != forks[1]
+        ]
+        return {_subject(each) for side in behind for each in self.compare(side, self.default)}
 
     def _own(self, side: Side, edits: Edits) -> Edits:
         work = self._work_of(side)
@@ -94,6 +107,10 @@ class Comparer:
         return [
             each for each in definitions.reliances(self._history, side, work) if not each.through.isdisjoint(others)
         ]
+
+
+def _subject(finding: Finding) -> tuple[str, str, str]:
+    return finding.kind, finding.path, finding.name
 
 
 def merge_order(sides: list[Side], conflicts: dict[tuple[Side, Side], int]) -> list[Side]:

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from iacp.protocol import limits
 from iacp.protocol.identity import is_agent
 from iacp.protocol.records import Message
 from iacp.rules import wording
@@ -22,7 +23,13 @@ def count(world: World, message: Message, inboxes: list[str]) -> set[str]:
     muted: set[str] = set()
     exhausted: set[str] = set()
     fresh = ExchangeEntry(name="", channel=message.channel, agents=[], ends_at=world.now + PAUSE)
-    exchanges = {_pair(message.sender, agent): [agent] for agent in agents}
+    # With a crowd it is one exchange, or a single message would write a thousand.
+    is_a_crowd = len(agents) > limits.RECIPIENTS
+    exchanges = (
+        {_pair(message.sender, "everyone"): agents}
+        if is_a_crowd
+        else {_pair(message.sender, each): [each] for each in agents}
+    )
     for name, recipients in {**exchanges, _thread(message.thread): agents}.items() if agents else ():
         old = world.state.exchanges.get(name) or fresh
         length, members = old.count + 1, sorted({*old.agents, message.sender, *recipients})
