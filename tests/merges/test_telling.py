@@ -70,7 +70,7 @@ def test_with_no_relay_it_is_found_in_the_background_or_at_the_stop(office, work
         for session in (a, b):
             assert session.edit(path) is None
             (session.folder / path).write_text(session.id)
-            session.after_tool()
+            session.fire("PostToolUse", tool_name="Write")
         assert f"merge conflict in {path}" in is_told()
 
 
