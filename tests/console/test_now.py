@@ -107,3 +107,15 @@ def test_it_shows_who_has_changed_what_until_that_is_committed(workspace, open_c
     expect(rows(page, "Uncommitted changes").first).to_have_text(re.compile(shown))
     agent.changes.report(checkout=where, files=[{"path": "src/<b>cart.py"}])
     expect(panel(page, "Uncommitted changes")).to_have_count(0)
+
+
+def test_it_shows_a_conflict_between_checkouts_while_it_lasts(workspace, open_console):
+    page, agent = open_console(workspace, workspace.admin), workspace.agent("claude")
+    report = {"checkout": {"repo": "github.com/acme/shop", "root": "/a"}, "compared": ["mac:/a", None]}
+    sides = [{"place": "mac:/a", "branch": "cents", "agents": ["claude@mac:1"]}, {"branch": "origin/main"}]
+    facts = {"id": "0" * 8, "kind": "merge", "how": "content", "path": "cart.py", "sides": sides}
+    agent.conflicts.report(**report, conflicts=[{**facts, "parts": [{"spots": [{"path": "cart.py"}] * 2}]}])
+    shown = r"cents and origin/main have a merge conflict in cart.py.*acme/shop · claude@mac:1"
+    expect(rows(page, "Conflicts between checkouts")).to_have_text([re.compile(shown)])
+    agent.conflicts.report(**report)
+    expect(panel(page, "Conflicts between checkouts")).to_have_count(0)

@@ -176,7 +176,7 @@ def test_across_checkouts_an_edit_goes_ahead_and_both_are_warned_once(team):
     a.edit("a.py")
     warned = b.edit("a.py")
     assert warned.proceed
-    assert "merge conflict" in warned.text
+    assert "may conflict" in warned.text
     assert (b.edit("a.py").text, a.edit("a.py").text) == ("", "")
     (notice,) = a.mail()
     assert b.id in notice
@@ -287,3 +287,11 @@ def test_more_identities_get_no_more_room_than_their_workspace_has(team, monkeyp
     with refused("over_limit") as caught:
         team.agent("b").take(*deep_files("y", 1))
     assert "this workspace" in caught.value.detail
+
+
+def test_the_guess_is_made_only_where_a_checkouts_hooks_do_not_work_out_conflicts(team):
+    a, b, old = (team.coder(name, root=f"/work/{name}") for name in ("a", "b", "old"))
+    for each in (a, b):
+        each.conflicts.report(checkout={"repo": "github.com/acme/shop", "root": f"/work/{each.id[0]}"})
+    assert (a.edit("a.py").text, b.edit("a.py").text) == ("", "")
+    assert old.edit("a.py").text.count("may conflict") == 2

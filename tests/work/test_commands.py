@@ -15,6 +15,7 @@ AROUND = """
 git clone -q . ../origin && git remote set-url origin ../origin
 (cd ../origin && sed -i 's/price + tax/tax + price/' src/cart.py && git commit -qam Ahead)
 git fetch -q && git branch -qu origin/main
+echo unpushed > README && git add README && git commit -qm Unpushed
 mkdir ../assets ../bin && echo picture > ../assets/logo.png
 printf '#!/bin/sh\\nexec "$@"\\n' > ../bin/rtk
 printf '#!/bin/sh\\nshift; exec "$@"\\n' > ../bin/sudo && chmod +x ../bin/*

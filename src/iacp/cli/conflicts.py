@@ -19,8 +19,9 @@ from iacp.checkout.work.journal import JournalError
 from iacp.checkout.worktrees import worktrees
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, print_json, say
-from iacp.coding.conflicts import Ledger, facts_of, found_between
-from iacp.coding.lookout import Roster
+from iacp.coding.conflicts.ledger import Ledger, facts_of
+from iacp.coding.conflicts.roster import Roster
+from iacp.coding.conflicts.rounds import found_between
 from iacp.coding.reports import as_text
 from iacp.local import home
 from iacp.local.home import LocalError

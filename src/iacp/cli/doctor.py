@@ -15,7 +15,7 @@ from iacp.checkout.merges import trial
 from iacp.checkout.worktrees import worktrees
 from iacp.cli.output import AsJson, print_json, say, since
 from iacp.coding import clients, contract, http
-from iacp.coding.conflicts import TOO_OLD
+from iacp.coding.conflicts.rounds import TOO_OLD
 from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
 from iacp.local import endpoints, home, sessions, troubles

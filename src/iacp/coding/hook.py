@@ -13,8 +13,8 @@ import time
 
 from iacp import __version__
 from iacp.coding import clients
+from iacp.coding.conflicts.lookout import Lookout
 from iacp.coding.contract import LONGEST_LINGER
-from iacp.coding.lookout import Lookout
 from iacp.coding.reports import reports_of
 from iacp.coding.session import Session, find_session, if_writable, may_be_on, tidy_up, working_folder
 from iacp.coding.tool_call import folders_named_by

@@ -115,5 +115,5 @@ def _merge_warning(world: World, touch: TouchEntry, other: str) -> str:
     file = wording.resources(world, [touch.resource], touch.agent)
     return (
         f"{wording.who(world, other)} has also changed {file}, in another checkout. Your changes may conflict: "
-        "keep yours small, or agree with them who does what."
+        "to avoid a merge conflict, keep yours small, or agree with them who does what."
     )

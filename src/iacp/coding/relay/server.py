@@ -161,7 +161,7 @@ class Relay:
 
 def main() -> NoReturn:
     # What the hook loads only when it must is loaded now, since an upgrade may move it while the session lasts.
-    for module in ("coding.guard", "coding.conflicts", "local.autostart", "protocol.origins"):
+    for module in ("coding.guard", "coding.conflicts.rounds", "local.autostart", "protocol.origins"):
         import_module(f"iacp.{module}")
     gc.enable()  # It is off while modules load.
     relay = Relay()

@@ -47,7 +47,8 @@ _HOOK_MODULES = [
     *(f"iacp.local{name}" for name in ("", ".quickjson", ".home", ".repositories", ".endpoints", ".sessions")),
     *(f"iacp.local{name}" for name in (".names", ".troubles")),
     *(f"iacp.coding{name}" for name in ("", ".contract", ".http", ".session", ".clients", ".reports")),
-    *(f"iacp.coding{name}" for name in (".tool_call", ".tracker", ".lookout", ".hook")),
+    *(f"iacp.coding{name}" for name in (".tool_call", ".tracker")),
+    *(f"iacp.coding{name}" for name in (".conflicts", ".conflicts.roster", ".conflicts.lookout", ".hook")),
 ]
 
 

@@ -1,60 +1,22 @@
 """Decides when a repository's checkouts are compared: in the background after a change, and at the latest at a stop."""
 
-import fcntl
 import os
 import time
 
-from iacp.checkout.work.records import Record, digest, open_private
-from iacp.coding.http import Refused
-from iacp.local import home, names, troubles
+from iacp.coding.conflicts.roster import ACTIVE_FOR, Roster, report
+from iacp.local import names, troubles
 from iacp.local.home import LocalError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from iacp.checkout.discovery import Checkout
     from iacp.coding.session import Session
-    from iacp.local.repositories import Enabled
 
-# A checkout counts as active for so long after its last hook, in seconds.
-ACTIVE_FOR = 86_400
 LONGEST_AT_A_STOP = 20
 _LONGEST_IN_THE_BACKGROUND = 120
 # So that a burst of edits is compared once.
 _LULL = 0.3
 _REFERENCES = ("refs/heads", "refs/remotes/origin", "refs/remotes/upstream", "packed-refs", "reftable")
-
-
-class Roster:
-    """A repository's active checkouts on this machine.
-
-    Each is due while it has `asked` for more comparisons than are `done`. One that `is_behind` the default branch can
-    conflict even if it is alone.
-    """
-
-    def __init__(self, repository: "Enabled") -> None:
-        self.folder = home.path(home.CHECKOUTS, digest(f"{repository.hub} {repository.name}"))
-        self.record = Record(os.path.join(self.folder, "roster"))
-
-    def roots(self) -> list[str]:
-        with self.record as roots:
-            return list(roots)
-
-    def due(self) -> list[str]:
-        try:
-            with self.record as roots:
-                return [root for root, each in roots.items() if each["asked"] > each["done"]]
-        except OSError:
-            return []
-
-    def take_turn(self) -> int | None:
-        """A descriptor that holds the right to compare until it is closed, or None if another has it."""
-        lock = open_private(os.path.join(self.folder, "comparing.lock"))
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            os.close(lock)
-            return None
-        return lock
 
 
 class Lookout:
@@ -71,7 +33,7 @@ class Lookout:
             return False
 
     def excerpts_for(self, text: str) -> str:
-        from iacp.coding.conflicts import Ledger
+        from iacp.coding.conflicts.ledger import Ledger
 
         try:
             return Ledger(self._roster).excerpts_for(self._root, text)
@@ -114,9 +76,9 @@ class Lookout:
     def _compare(self, lock: int, roots: list[str], patience: float) -> bool | None:
         """Whether it worked. None if the hub did not answer."""
         try:
-            from iacp.coding import conflicts
+            from iacp.coding.conflicts import rounds
 
-            conflicts.compare(self._session, self._roster, roots, time.monotonic() + patience)
+            rounds.compare(self._session, self._roster, roots, time.monotonic() + patience)
         except LocalError:
             return None
         except Exception as error:
@@ -132,15 +94,6 @@ class Lookout:
         report(self._session, {}, deadline, may_start)
         with self._roster.record as roots:
             roots[self._root]["known_at"] = time.time()
-
-
-def report(session: "Session", facts: dict[str, object], deadline: float, may_start: bool = False) -> None:
-    try:
-        session.hub.post(
-            "/v1/conflicts.report", {"checkout": session.repository.as_json(), **facts}, deadline, may_start
-        )
-    except Refused:  # An older hub, which goes on guessing.
-        return
 
 
 def _references_of(checkout: "Checkout") -> list[int]:
