@@ -64,7 +64,7 @@ def test_those_that_are_on_the_caller_come_first_then_the_longest_stuck_then_the
         *((name, False) for name in "edab"),
     ]
     assert [(need.title, need.next_step) for need in owner.attention.get().needs] == [
-        ("e@mac:1 and 1 more wait for x:1", "Let it run, or end it with `iacp lease revoke 1`."),
+        ("e@mac:1 and 1 more wait for x:1", "Let it run, or end it with `iacp lease revoke 1 --for 2 --for 3`."),
         ("c@mac:1 is blocked: waiting for permission to use Bash", "Go to the terminal of c-1."),
     ]
 

@@ -10,8 +10,10 @@ import typer
 from iacp.cli import context
 from iacp.cli.output import AsJson, complain, print_json, print_message, say
 from iacp.protocol import limits
+from iacp.protocol.identity import is_person
 from iacp.protocol.records import Intent, Message
 from iacp.sdk import Client, Refusal
+from iacp.sdk.endpoint import locate
 
 InChannel = Annotated[str | None, typer.Option("--channel", "-c", help="Default: this repository's, else general.")]
 MessageId = Annotated[int, typer.Argument(help="As `iacp tail` shows it.")]
@@ -27,6 +29,7 @@ def post(
     intent: Annotated[Intent | None, typer.Option(help="Default: a person's new thread is a request.")] = None,
     option: Annotated[list[str] | None, typer.Option(help="An answer to offer; can be repeated.")] = None,
     choice: Annotated[str | None, typer.Option(help="The option that you choose.")] = None,
+    revision: Annotated[int | None, typer.Option(help="Of the question that you read, if it has been edited.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Post a message."""
@@ -40,6 +43,7 @@ def post(
             intent=intent,
             options=option or [],
             choice=choice,
+            revision=_revision_read(hub, reply_to, choice) if revision is None else revision,
         )
     if as_json:
         print_json(posted)
@@ -56,6 +60,14 @@ def post(
                 say(f"{when}: {', '.join(names)}.")
     for warning in posted.warnings:
         complain(warning)
+
+
+def _revision_read(hub: Client, reply_to: int | None, choice: str | None) -> int | None:
+    """A person who answers an open question, and names no revision, is taken to have read it as it was first put."""
+    if reply_to is None or locate(context.SETTINGS)[1].agent:
+        return None
+    is_open = any(is_person(each.owner) for each in hub.inbox.deliveries(messages=[reply_to]).deliveries)
+    return 0 if choice or (is_open and hub.messages.history(id=reply_to).messages[0].intent == "request") else None
 
 
 def tail(

@@ -67,9 +67,16 @@ def release(
 
 
 @app.command()
-def revoke(id: LeaseId, reason: Reason = "") -> None:
+def revoke(
+    id: LeaseId,
+    reason: Reason = "",
+    waiter: Annotated[
+        list[int] | None, typer.Option("--for", help="Only if it goes to this waiter; can be repeated.")
+    ] = None,
+) -> None:
     """End someone else's lease. Its holder gets mail."""
-    say(f"Lease {id} is {context.hub().leases.revoke(id=id, reason=reason).lease.status}.")
+    revoked = context.hub().leases.revoke(id=id, reason=reason, waiters=waiter)
+    say(f"Lease {id} is {revoked.lease.status}. {revoked.text.removeprefix('Revoked. ')}".rstrip())
 
 
 @app.command()

@@ -53,6 +53,8 @@ def create(
         result = f" Result: {made.task.result}" if made.task.result else ""
         state = f"{'is' if made.created else 'has that key, and is'} {made.task.status}"
         say(f"Task {made.task.id} {state}.{result}{_dispatched(made.task)}")
+        for warning in made.warnings:
+            complain(warning)
 
 
 @app.command()

@@ -22,6 +22,7 @@ from iacp.rules import (
     summary,
     tasks,
     turns,
+    verdicts,
     wakeups,
 )
 from iacp.rules.briefing import compose
@@ -98,8 +99,8 @@ _handle(ops.leases_acquire, leases.acquire, leases.replay_acquire)
 _handle(ops.leases_renew, leases.renew, leases.replay_change)
 _handle(ops.leases_release, leases.release, leases.replay_change)
 _handle(ops.leases_check, leases.check)
-_handle(ops.leases_revoke, leases.revoke)
-_handle(ops.leases_uphold, leases.uphold)
+_handle(ops.leases_revoke, verdicts.revoke)
+_handle(ops.leases_uphold, verdicts.uphold)
 _handle(ops.leases_get, leases.get)
 _handle(ops.leases_list, leases.list_leases)
 _handle(ops.leases_conflicts, edits.list_conflicts)

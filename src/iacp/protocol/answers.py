@@ -125,8 +125,25 @@ class Inbox(Page):
     receipt: str | None = None
 
 
+class Fate(Record):
+    """What a recipient has done with a message, in words: not seen, seen, left, dismissed, taken or answered."""
+
+    recipient: str
+    text: str
+    is_open: bool
+
+
+class Progress(Record):
+    """`answer` is a request's first, which is the one that stands."""
+
+    message_id: int
+    fates: list[Fate]
+    answer: Message | None = None
+
+
 class Deliveries(Record):
     deliveries: list[Delivery]
+    progress: list[Progress] = []
 
 
 class Attention(Record):
@@ -187,6 +204,12 @@ class OneLease(Record):
     lease: Lease
 
 
+class Revoked(OneLease):
+    """`text` says who has it now, and who is still in the way of the others."""
+
+    text: str = ""
+
+
 class Standing(OneLease):
     waiters: list[Lease]
 
@@ -229,9 +252,10 @@ class OneTask(Record):
 
 
 class CreatedTask(OneTask):
-    """Without `created`, it is an earlier task with the same key."""
+    """Without `created`, it is an earlier task with the same key. `warnings` says why nobody may get it."""
 
     created: bool
+    warnings: list[str] = []
 
 
 class ClaimedTask(Record):

@@ -15,6 +15,7 @@ Agents = Annotated[list[Line], Field(max_length=limits.AUTHORS)]
 LineRange = Annotated[list[Id], Field(min_length=2, max_length=2)]
 Span = Annotated[list[Id], Field(min_length=3, max_length=3)]
 Hash = Annotated[str, Field(pattern="^[0-9a-f]{40,64}$")]
+ShownWaiters = Annotated[list[Id], Field(max_length=limits.DEFAULT_PAGE)] | None
 OuterOwner = Annotated[str, Field(max_length=limits.OUTER_OWNER_LENGTH)]
 
 
@@ -106,6 +107,9 @@ class Post(Command):
     An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
     With `everyone` it is mail to each present agent of the channel. A bridge sets `in_person` if it knows that the
     account which wrote this is that person's.
+
+    A decision gives the `revision` of the question that was shown, and is refused if that has changed or is answered.
+    A bridge gives the Unix time at which a reply was written, `as_of`, and it then answers nothing that came later.
     """
 
     text: Text = ""
@@ -115,6 +119,8 @@ class Post(Command):
     intent: Intent | None = None
     options: Annotated[list[Phrase], Field(max_length=limits.OPTIONS)] = []
     choice: Phrase | None = None
+    revision: Id | None = None
+    as_of: Annotated[float, Field(ge=0)] | None = None
     interim: bool = False
     external_id: Phrase | None = None
     everyone: bool = False
@@ -217,7 +223,7 @@ class Ack(Command):
 
 
 class ListDeliveries(Command):
-    """List the inboxes in which these messages are still open. Every other recipient has dealt with them."""
+    """List the inboxes in which these messages are still open, and say what has become of each message."""
 
     messages: Annotated[list[Id], Field(max_length=limits.DEFAULT_PAGE)]
 
@@ -384,9 +390,10 @@ class Check(Command):
 
 
 class Revoke(Command):
-    """End someone else's lease."""
+    """End someone else's lease. Given the `waiters` that were shown, it is refused if the lease would go to another."""
 
     id: Id
+    waiters: ShownWaiters = None
     reason: Line = ""
 
 
@@ -397,9 +404,13 @@ class GetLease(Command):
 
 
 class Uphold(Command):
-    """Decide that a lease stays with its holder, so that it no longer asks for anyone's attention."""
+    """Decide that a lease stays with its holder, so that it no longer asks for anyone's attention.
+
+    Given the `waiters` that were shown, it is refused if another has come.
+    """
 
     id: Id
+    waiters: ShownWaiters = None
 
 
 class ListLeases(Listing):

@@ -27,6 +27,7 @@ STATUS = {
     "stale_context": 409,
     "already_claimed": 409,
     "already_answered": 409,
+    "changed": 409,
     "name_taken": 409,
     "inbox_full": 409,
     "lease_lost": 409,

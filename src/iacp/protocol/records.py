@@ -266,6 +266,7 @@ class Need(Record):
     `agent` that nothing else will get going, or a `task` that nobody will do. Its `key` stays the same while it lasts.
 
     `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+    A viewer is given everyone's needs, each with the people whom it `waits_for`.
     Every window shows `title` and `detail`, and `next_step` where it has no button for that.
     """
 
@@ -277,6 +278,7 @@ class Need(Record):
     detail: str = ""
     next_step: str = ""
     holds_up: list[str] = []
+    waits_for: list[str] = []
     message: Message | None = None
     lease: Lease | None = None
     waiters: list[Lease] = []

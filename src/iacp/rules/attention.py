@@ -20,6 +20,7 @@ MOST_NEEDS = 30
 LONGEST_TITLE = 1500
 # Of each kind, the oldest so many are weighed, so that the cost does not grow with the workspace.
 MOST_WEIGHED = 100
+MOST_PEOPLE = 20
 
 _WAY_ON = {
     "file": "End that lease with `iacp lease revoke {id}`.",
@@ -31,7 +32,8 @@ _WAY_ON = {
 
 
 def gather(world: World, caller: Caller, command: GetAttention) -> Attention:
-    needs, inbox = needs_of(world, caller.id), world.state.inbox_of[caller.id]
+    needs = _everyones(world) if caller.token.role == "viewer" else needs_of(world, caller.id)
+    inbox = world.state.inbox_of[caller.id]
     unweighed = max(0, sum(item.is_request for item in inbox) - MOST_WEIGHED)
     return Attention(
         needs=needs[:MOST_NEEDS],
@@ -55,6 +57,19 @@ def needs_of(world: World, person: str) -> list[Need]:
     return sorted(needs, key=lambda need: (not need.is_yours, -len(need.holds_up), need.since))
 
 
+def _everyones(world: World) -> list[Need]:
+    owners = (agent.person for agent in world.state.agents.all())
+    asked = (person.name for person in world.state.people.all() if person.name in world.state.inbox_of)
+    found: dict[str, Need] = {}
+    for person in islice(dict.fromkeys([*asked, *owners]), MOST_PEOPLE):
+        for need in needs_of(world, person):
+            known = found.get(need.key, need)
+            found[need.key] = known.model_copy(
+                update={"is_yours": False, "waits_for": [*known.waits_for, *[person] * need.is_yours]}
+            )
+    return sorted(found.values(), key=lambda need: (-len(need.holds_up), need.since))
+
+
 class _Scene:
     def __init__(self, world: World, person: str) -> None:
         self._world = world
@@ -76,7 +91,8 @@ class _Scene:
         for item in islice((each for each in self._state.inbox_of[self._person] if each.is_request), MOST_WEIGHED):
             message, asker = self._world.message(item.message_id), self._state.agents.get(item.sender)
             options = f" Options: {' | '.join(message.options)}" if message.options else ""
-            step = f"Answer with `iacp post --reply-to {message.id}`.{options}"
+            revision = f" --revision {message.revision}" * bool(message.revision)
+            step = f"Answer with `iacp post --reply-to {message.id}{revision}`.{options}"
             waiting = (
                 [asker.id] if asker and (asker.state == "blocked" or (asker.state == "idle" and asker.checkout)) else []
             )
@@ -88,14 +104,16 @@ class _Scene:
         for id, waiters in self._waiters.items():
             if not (lease := self._state.leases[id]).upheld_by:
                 who = list(dict.fromkeys(each.holder for each in waiters))
-                what = wording.resources(self._world, lease.resources, who[0])
+                wanted = list(conflicts.contested(lease, waiters[: conflicts.MOST_NAMED])) or lease.resources
+                shown = "".join(f" --for {each.id}" for each in waiters[: conflicts.MOST_NAMED])
+                what = wording.resources(self._world, wanted, who[0])
                 yield self._need(
                     "conflict",
                     min(each.requested_at for each in waiters),
                     who,
                     f"{wording.some(who, 1)} {'wait' if who[1:] else 'waits'} for {what}",
                     f"{lease.holder} holds it" + (f": {lease.reason}" if lease.reason else ""),
-                    f"Let it run, or end it with `iacp lease revoke {lease.id}`.",
+                    f"Let it run, or end it with `iacp lease revoke {lease.id}{shown}`.",
                     is_yours=any(map(self._is_theirs, (lease.holder, *who))),
                     lease=lease.seen_at(self._world.now),
                     waiters=waiters[: conflicts.MOST_NAMED],

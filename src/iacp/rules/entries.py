@@ -262,7 +262,7 @@ class ItemEntry(Delivery, Entry):
 class RequestEntry(Request, Entry):
     """Who is answering a request. It is looked up in the store, since a reply may come at any time.
 
-    Agents that have `declined` it are not offered it again, or two of them would pass it back and forth for ever.
+    Those who have `declined` it are not offered it again, or two agents would pass it back and forth for ever.
     """
 
     table = "request"
@@ -273,6 +273,7 @@ class RequestEntry(Request, Entry):
     choice: str | None = None
     is_offered: bool = False
     declined: list[str] = []
+    answered_by: list[str] = []
     is_reported: bool = False
 
     @property

@@ -1,16 +1,21 @@
 """Listing an inbox, and acknowledging what is in it."""
 
+from itertools import islice
+
 from iacp.protocol import limits
-from iacp.protocol.answers import Deliveries, Done, Inbox, MailCount, MailCounts
+from iacp.protocol.answers import Deliveries, Done, Fate, Inbox, MailCount, MailCounts, Progress
 from iacp.protocol.commands import Ack, CountMail, ListDeliveries, ListInbox
 from iacp.protocol.errors import not_found
-from iacp.protocol.records import Item
+from iacp.protocol.identity import is_agent
+from iacp.protocol.records import Item, Message
 from iacp.rules import addresses
 from iacp.rules.chat import requests
-from iacp.rules.entries import ItemEntry
+from iacp.rules.entries import ItemEntry, RequestEntry
 from iacp.rules.mail import receipts
 from iacp.rules.pagination import page
 from iacp.rules.world import Caller, World
+
+_MOST_FATES = 20
 
 
 def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
@@ -31,7 +36,37 @@ def list_items(world: World, caller: Caller, command: ListInbox) -> Inbox:
 
 
 def list_deliveries(world: World, caller: Caller, command: ListDeliveries) -> Deliveries:
-    return Deliveries(deliveries=[item for id in set(command.messages) for item in world.state.items_about[id]])
+    messages = filter(None, map(world.history.message, dict.fromkeys(command.messages)))
+    items = [item for id in set(command.messages) for item in world.state.items_about[id]]
+    return Deliveries(deliveries=[*items], progress=[_progress(world, each) for each in messages])
+
+
+def _progress(world: World, message: Message) -> Progress:
+    request, items = requests.request_for(world, message.id), world.state.items_about[message.id]
+    open = {each.role or each.owner: each for each in items if not each.offer or each.owner in message.to}
+    names = dict.fromkeys([*message.to, *open, *filter(None, [request.responder])])
+    fates = [_fate(world, message, request, name, open.get(name)) for name in islice(names, _MOST_FATES)]
+    return Progress(
+        message_id=message.id, fates=fates, answer=world.history.message(request.answer) if request.answer else None
+    )
+
+
+def _fate(world: World, message: Message, request: RequestEntry, name: str, item: ItemEntry | None) -> Fate:
+    role = world.state.roles.get(name)
+    who = item.owner if item else (role and role.holder) or addresses.heir_of(world, name)
+    if {who, name} & set(request.answered_by):
+        text = "answered"
+    elif request.responder:
+        verb = "taken" if request.claim else "answered"
+        text = verb if request.responder == who else f"{verb} by {request.responder}"
+    else:
+        text = "dismissed" if who in request.declined else "withdrawn" if message.deleted else "seen"
+    if item and not (request.claim and request.responder == who):
+        has_left = is_agent(who) and who not in world.state.agents
+        unseen = "left without reading it" if has_left else "not seen"
+        own = unseen if item.status == "unread" else "left without answering" if has_left else "seen"
+        text = f"{own}; {text}" if request.responder else own
+    return Fate(recipient=name, text=text, is_open=item is not None)
 
 
 def count(world: World, caller: Caller, command: CountMail) -> MailCounts:

@@ -1,5 +1,8 @@
 """Tasks: who does a job is a fact in the hub, and so is what the job waits for."""
 
+from collections.abc import Iterator
+from difflib import get_close_matches
+
 from iacp.protocol import limits
 from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
 from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
@@ -51,7 +54,20 @@ def create(world: World, caller: Caller, command: CreateTask) -> CreatedTask:
         _tell_of_failure(world, task, failed)
     for gone in (agent for agent in agents if agent.has_vanished):
         _tell_of_vanishing(world, task, gone)
-    return CreatedTask(task=_whole(world, task if waits_for else _tell_the_assignee(world, task)), created=True)
+    task = task if waits_for else _tell_the_assignee(world, task)
+    return CreatedTask(task=_whole(world, task), created=True, warnings=list(_doubts_about(world, task)))
+
+
+def _doubts_about(world: World, task: TaskEntry) -> Iterator[str]:
+    """Why nobody may get it."""
+    if task.assignee:
+        if addresses.is_gone(world, assignee := addresses.resolve(world, task.assignee)):
+            yield f"{task.assignee} {'has no holder' if assignee.role else 'has left'}, so nobody is told of it now."
+    elif task.channel not in (channels := {each for agent in world.state.agents.all() for each in agent.channels}):
+        near = get_close_matches(task.channel, channels, n=1)
+        yield f"No agent is in {task.channel}, so it waits for one to come." + "".join(
+            f" Did you mean {each}?" for each in near
+        )
 
 
 def claim(world: World, caller: Caller, command: ClaimTask) -> ClaimedTask:

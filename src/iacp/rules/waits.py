@@ -19,9 +19,12 @@ def waits_of(world: World, agent: AgentEntry) -> Iterator[Wait]:
 
 def _leases(world: World, agent: AgentEntry) -> Iterator[Wait]:
     for lease in world.state.queued_by[agent.id]:
-        obstacles = chain(conflicts.blockers(world, lease), conflicts.ahead(world, lease))
-        on = list(dict.fromkeys(each.holder for each in islice(obstacles, conflicts.MOST_NAMED)))
-        text = f"in line for {wording.resources(world, lease.resources, agent.id)} behind {wording.some(on)}"
+        obstacles = list(
+            islice(chain(conflicts.blockers(world, lease), conflicts.ahead(world, lease)), conflicts.MOST_NAMED)
+        )
+        on = list(dict.fromkeys(each.holder for each in obstacles))
+        wanted = list(conflicts.contested(lease, obstacles)) or lease.resources
+        text = f"in line for {wording.resources(world, wanted, agent.id)} behind {wording.some(on)}"
         yield Wait(kind="lease", id=lease.id, since=lease.requested_at, on=on, text=text)
 
 

@@ -29,6 +29,7 @@ class Clicked(BaseModel):
     thread_ts: str | None
     question: int
     option: int
+    revision: int = 0
 
 
 BODY: TypeAdapter[Said | Clicked] = TypeAdapter(Annotated[Said | Clicked, Field(discriminator="kind")])
@@ -50,10 +51,8 @@ class EventFilter:
                 return self._in_event(channel, event)
             case {"type": "block_actions", "actions": [{"block_id": block} as action]} if block == CHOOSE:
                 where = payload["container"]
-                question, option = action["value"].split(":")
-                click = Clicked(
-                    author=payload["user"]["id"], thread_ts=where.get("thread_ts"), question=question, option=option
-                )
+                pressed = dict(zip(("question", "option", "revision"), action["value"].split(":"), strict=False))
+                click = Clicked(author=payload["user"]["id"], thread_ts=where.get("thread_ts"), **pressed)
                 return Arrival(where["channel_id"], action["action_ts"], 0, click.model_dump_json())
         return None
 

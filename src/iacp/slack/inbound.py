@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 # Slack does not promise to deliver every event, even on a sound connection.
 _CATCH_UP_EVERY = 600
 _ADDRESS = re.compile(rf"```.*?```|`[^`\n]*`|(?<![\w@/.])@{HUB}[ \xa0:,]+[@`*]*([\w.@:-]*\w)", re.DOTALL)
+_NUMBER = re.compile(r"\s*#(\d{1,18})\b")
 _STATUS = re.compile(rf"\s*@{HUB}\W+status\W*", re.IGNORECASE)
 
 # History lists no replies, so threads are found by their first messages, this many seconds back.
@@ -101,14 +102,15 @@ class Inbound:
             self._hub.acting_as(await self._sender(said)).messages.post,
             text=text,
             channel=None if thread else self._hub_channel,
-            reply_to=thread.thread if thread else None,
+            reply_to=await self._replied_to(thread.thread, text) if thread else None,
+            as_of=float(ts) if thread else None,
             external_id=posts.external_id(self._channel, ts, said.thread_ts),
             in_person=self._is_linked(said),
         )
         to = list(filter(None, _ADDRESS.findall(text))) if is_live else []
         try:
             posted = await post(to=to, intent=None if is_live else "inform")
-            remarks = posted.warnings if to else []
+            remarks = posted.warnings if to or (thread and is_live) else []
         except Refusal as refusal:
             if not (to and is_about_the_call(refusal)):
                 raise
@@ -124,6 +126,12 @@ class Inbound:
         if remarks:
             await self._tell(said, ts, " ".join(remarks))
 
+    async def _replied_to(self, thread: int, text: str) -> int:
+        """Slack can only reply to a thread, so a reply names the question that it means: "#12 yes"."""
+        named = _NUMBER.match(text)
+        in_thread = (await self._hub.messages.history(thread=thread)).messages if named else []
+        return next((each.id for each in in_thread if named and each.id == int(named[1])), thread)
+
     async def _edit(self, id: int, said: Said) -> None:
         # Only a message's author can edit it in Slack. The configuration may name them otherwise than it did.
         is_theirs = (await self._hub.messages.history(id=id)).messages[0].sender == (sender := await self._sender(said))
@@ -138,7 +146,9 @@ class Inbound:
         await self._hub.acting_as(await self._parties.people.name_of(click.author)).messages.post(
             reply_to=question.id,
             choice=question.options[click.option],
-            external_id=f"slack-click/{click.question}/{click.option}/{click.author}",
+            revision=click.revision,
+            external_id=f"slack-click/{click.question}/{click.option}/{click.author}"
+            + f"/{click.revision}" * bool(click.revision),
             in_person=self._is_linked(click),
         )
 

@@ -44,7 +44,7 @@ def _button(question: Message, index: int) -> Json:
         "type": "button",
         "text": {"type": "plain_text", "text": label, "emoji": False},
         "action_id": f"option_{index}",
-        "value": f"{question.id}:{index}",
+        "value": f"{question.id}:{index}" + f":{question.revision}" * bool(question.revision),
     }
 
 

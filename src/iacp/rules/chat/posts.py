@@ -29,6 +29,8 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
     parent = _parent(world, command)
     if parent and caller.is_agent:
         _check_informed(world, caller, parent.thread)
+    if parent and command.revision is not None:
+        requests.check_as_shown(world, parent, command.revision)
     audience = audience_of(world, caller, command, parent)
     if parent:
         requests.check_free(world, caller, parent, audience.answered)
@@ -70,6 +72,8 @@ def _check_form(command: Post) -> None:
         raise invalid("options", "two are the same")
     if command.choice is not None and command.reply_to is None:
         raise invalid("choice", "it needs `reply_to`, the question's id")
+    if command.revision is not None and (command.interim or command.reply_to is None):
+        raise invalid("revision", "it is for a reply that decides a question")
     if command.interim and (command.choice is not None or command.reply_to is None):
         raise invalid("interim", "it is for a reply that makes no choice")
     if command.channel == NOTICES:
@@ -131,7 +135,12 @@ def _deliver(world: World, message: Message, audience: Audience, command: Post) 
         audience.warnings.append("Agents have said enough here without a person: this wakes and holds nobody.")
     if is_offered:
         requests.offer(world, message, offered_to, muted)
-    if is_offered and not (offered_to or gone):
+    if is_for_anyone := message.options and not addressees and is_agent(message.sender):
+        # Any person may answer it, and one must be known to have it.
+        person = delivery.person_behind(world, message.sender)
+        if delivery.has_room(world, person):
+            delivery.deliver(world, message, person)
+    if is_offered and not (offered_to or gone or is_for_anyone):
         audience.warnings.append(
             f"No agent takes unaddressed requests in {message.channel}. Agents there will see it as chat; "
             "address one to get an answer."

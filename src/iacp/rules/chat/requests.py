@@ -8,7 +8,7 @@ from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import is_agent
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Message
-from iacp.rules import addresses
+from iacp.rules import addresses, wording
 from iacp.rules.entries import AgentEntry, ItemEntry, LeaseEntry, RequestEntry
 from iacp.rules.leases import lifecycle
 from iacp.rules.mail import delivery
@@ -79,15 +79,41 @@ def answer(world: World, caller: Caller, reply: Message, parent: Message, items:
             if world.put(answered_by).answer == reply.id:
                 world.announce("request.answered", answered_by)
             _withdraw_offers(world, message_id, caller.id)
-    for item in items:
-        delivery.close(world, item)
+        world.put((request := request_for(world, message_id)).but(answered_by=[*request.answered_by, caller.id]))
+    # Agents that were each asked each answer. Among people, the first answer stands.
+    others = (
+        each
+        for id in answered
+        for each in world.state.items_about[id]
+        if not (caller.is_agent or is_agent(each.owner) or each.role)
+    )
+    for item in {each.id: each for each in (*items, *others)}.values():
+        if item.id in world.state.items:
+            delivery.close(world, item)
+
+
+def check_as_shown(world: World, question: Message, revision: int) -> None:
+    _check_unanswered(world, question)
+    if question.revision != revision:
+        fate = "withdrawn" if question.deleted else f"changed to {quote(question.text)}"
+        detail = f"Question #{question.id} has been {fate} since you were shown it, so your answer was not sent."
+        step = "Nothing more is needed." if question.deleted else f"Read it, and answer revision {question.revision}."
+        raise Refusal("changed", detail, step, message=question.model_dump(mode="json"))
+
+
+def _check_unanswered(world: World, question: Message) -> None:
+    if (answer := request_for(world, question.id).answer) is not None:
+        first = world.history.message(answer)
+        said = f" by {first.sender}: {wording.gist(first.choice or first.text)}" if first else ""
+        detail = f"Question #{question.id} has been answered{said}."
+        raise Refusal("already_answered", detail, "Nothing more is needed.")
 
 
 def dismiss(world: World, item: ItemEntry) -> None:
     """Its recipient will not answer. If it had claimed the request, others may."""
     delivery.close(world, item)
     request = request_for(world, item.message_id)
-    if item.offer:
+    if item.is_request:
         request = world.put(request.but(declined=[*request.declined, item.owner]))
     if request.claim and request.responder == item.owner:
         _end_claim(world, request, "dismissed")
@@ -175,11 +201,8 @@ def _choose(world: World, caller: Caller, question: Message, reply: Message) -> 
     # A question to nobody in particular is a question to every person.
     if not (_is_addressee(world, caller, question) or not (question.to or caller.is_agent)):
         raise Refusal("forbidden", f"Question #{question.id} was put to someone else.", "Reply without a choice.")
-    request = request_for(world, question.id)
-    if request.choice is not None:
-        detail = f"Question #{question.id} has been answered: {quote(request.choice)}."
-        raise Refusal("already_answered", detail, "Nothing more is needed.")
-    world.put(request.but(choice=reply.choice, answer=reply.id))
+    _check_unanswered(world, question)
+    world.put(request_for(world, question.id).but(choice=reply.choice, answer=reply.id))
     for item in world.state.items_about[question.id]:
         if item.owner != caller.id:
             delivery.close(world, item)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from iacp.rules.entries import LeaseEntry
 from iacp.rules.trie import Queue
@@ -13,6 +13,7 @@ Party = tuple[str, str | None]
 MOST_NAMED = 20
 # So many of the leases in a request's way are put on notice at once. As they end, the next ones are.
 MOST_PRESSED = 50
+_MOST_COMPARED = 32
 
 
 def blockers(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
@@ -22,9 +23,22 @@ def blockers(world: World, lease: LeaseEntry) -> Iterator[LeaseEntry]:
 
 def contended(lease: LeaseEntry, obstacles: list[LeaseEntry]) -> str:
     """The first of its resources that the first obstacle covers. That is the one to blame for its wait."""
-    theirs = obstacles[0].patterns
+    return next(contested(lease, obstacles[:1]), lease.resources[0])
+
+
+def contested(lease: LeaseEntry, others: list[LeaseEntry]) -> Iterator[str]:
+    """Those of its resources that any of the others covers."""
+    if len(lease.resources) == 1:
+        return iter(lease.resources)
+    theirs = {pattern for each in others for pattern in each.patterns}
+    # Two names meet only if they are equal, so most of a large lease needs no comparing.
+    wide = [pattern for pattern in theirs if pattern.name is None][:_MOST_COMPARED]
     pairs = zip(lease.resources, lease.patterns, strict=True)
-    return next((name for name, pattern in pairs if any(map(pattern.overlaps, theirs))), lease.resources[0])
+    return (
+        name
+        for name, own in pairs
+        if own in theirs or any(map(own.overlaps, wide if own.name else islice(theirs, _MOST_COMPARED)))
+    )
 
 
 def exclude(a: LeaseEntry, b: LeaseEntry) -> bool:

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Acquired, Checked, Explained, Leases, OneLease, Standing
-from iacp.protocol.commands import Acquire, Check, Explain, GetLease, ListLeases, Release, Renew, Revoke, Uphold
+from iacp.protocol.commands import Acquire, Check, Explain, GetLease, ListLeases, Release, Renew
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.protocol.identity import is_agent
 from iacp.protocol.quoting import label
@@ -97,7 +97,7 @@ def renew(world: World, caller: Caller, command: Renew) -> OneLease:
 
 def release(world: World, caller: Caller, command: Release) -> OneLease:
     """Releasing what has ended is no error: the answer's status says how it ended."""
-    lease = _known(world, command.id)
+    lease = known(world, command.id)
     if lease.holder != caller.id:
         detail = f"Lease {lease.id} belongs to {lease.holder}."
         raise Refusal("forbidden", detail, "Ask the holder to release it, or a person to revoke it.")
@@ -113,22 +113,6 @@ def release(world: World, caller: Caller, command: Release) -> OneLease:
     return OneLease(lease=lifecycle.end(world, lease, "released", command.note))
 
 
-def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
-    lease = _known(world, command.id)
-    if lease.is_live:
-        lease = lifecycle.end(world, lease, "revoked", command.reason)
-        if lease.holder != caller.id:
-            lifecycle.tell_of_loss(world, lease, f"was revoked by {caller.id}{wording.reason(command.reason)}")
-    return OneLease(lease=lease)
-
-
-def uphold(world: World, caller: Caller, command: Uphold) -> OneLease:
-    lease = _known(world, command.id)
-    if lease.status == "granted" and not lease.upheld_by:
-        lease = world.announce("lease.upheld", lease.but(upheld_by=caller.id))
-    return OneLease(lease=lease.seen_at(world.now))
-
-
 def check(world: World, caller: Caller, command: Check) -> Checked:
     (resource,) = resolve(world, caller, [command.resource])
     # Read as one name, so that `deploy:*` is not vouched for by a lease on `deploy:staging`.
@@ -139,7 +123,7 @@ def check(world: World, caller: Caller, command: Check) -> Checked:
 
 
 def get(world: World, caller: Caller, command: GetLease) -> Standing:
-    lease = _known(world, command.id)
+    lease = known(world, command.id)
     waiters = conflicts.waiters_for(world, lease) if lease.status == "granted" else iter(())
     first = nsmallest(conflicts.MOST_NAMED, waiters, key=lambda waiter: waiter.rank)
     return Standing(lease=lease.seen_at(world.now), waiters=list(first))
@@ -239,7 +223,7 @@ def _without(lease: LeaseEntry, released: list[str]) -> list[str]:
     return list(held.values())
 
 
-def _known(world: World, id: int) -> LeaseEntry:
+def known(world: World, id: int) -> LeaseEntry:
     if lease := world.find(LeaseEntry, id):
         return lease
     raise not_found(f"lease {id}", "Use an id that leases.list gives.")

@@ -26,9 +26,9 @@ def join(world: World, asked: LeaseEntry, obstacles: list[LeaseEntry]) -> LeaseE
             "Release what you hold, then ask for everything that you need in one request.",
             cycle=[asked.holder, *(each.holder for each in cycle)],
         )
-    # Whoever let a lease stand did not know of this waiter.
-    for held in (each for each in obstacles if each.upheld_by):
-        world.put(held.but(upheld_by=None))
+    # Whoever let a lease stand did not know of this waiter. A lease on several things is counted under the one wanted.
+    for held in (each for each in obstacles if each.upheld_by or (each.resources[1:] and not each.contended)):
+        world.put(held.but(upheld_by=None, contended=held.contended or conflicts.contended(held, [asked])))
     queued = asked.but(
         id=lifecycle.id_for(world, asked), status="queued", contended=conflicts.contended(asked, obstacles)
     )
