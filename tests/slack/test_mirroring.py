@@ -1,5 +1,7 @@
 """What crosses the bridge, each way, while both sides are well."""
 
+import copy
+
 import pytest
 
 from iacp.sdk import Client
@@ -185,7 +187,7 @@ def test_a_question_mentions_who_is_asked_and_only_their_first_click_answers_it(
     bridge.told(LEE, "put to someone else")
     for label in ("Ship", "Ship", "Wait"):
         slack.click(DANA, post, label)
-    bridge.told(DANA, 'has been answered: "Ship"')
+    bridge.told(DANA, 'has been answered by dana: "Ship"')
     answer = agent.messages.ask(id=question.id).answer
     assert (answer.sender, answer.choice) == ("dana", "Ship")
     bridge.settle()
@@ -193,6 +195,27 @@ def test_a_question_mentions_who_is_asked_and_only_their_first_click_answers_it(
     assert asked["blocks"] == []
     assert (answered["username"], answered["thread_ts"]) == ("dana", post["ts"])
     assert bridge.slack_texts()[1:] == ["Ship"]
+
+
+def test_a_reply_that_could_mean_two_questions_is_asked_which_and_an_old_button_decides_nothing(
+    bridge, workspace, slack
+):
+    agent = workspace.agent("deployer")
+    first = agent.messages.post(text="Bump?", to=["dana"], intent="request").message
+    second = agent.messages.post(text="Wipe STAGING?", to=["dana"], options=["Yes"], reply_to=first.id).message
+    thread, as_first_shown = bridge.shown("Bump?")["ts"], copy.deepcopy(bridge.shown("Wipe STAGING?"))
+    slack.say(DANA, "Yes, go ahead", thread=thread)
+    bridge.told(DANA, "answers none of the 2 open questions")
+    slack.say(DANA, f"#{first.id} yes", thread=thread)
+    assert agent.messages.ask(id=first.id, wait=20).answer.text == f"#{first.id} yes"
+
+    agent.messages.edit(id=second.id, text="Wipe PRODUCTION?")
+    edited = bridge.shown("Wipe PRODUCTION?")
+    slack.click(DANA, as_first_shown, "Yes")
+    bridge.told(DANA, "since you were shown it")
+    assert agent.messages.ask(id=second.id).status == "waiting"
+    slack.click(DANA, edited, "Yes")
+    assert agent.messages.ask(id=second.id, wait=20).answer.choice == "Yes"
 
 
 @pytest.mark.promise("inert")

@@ -5,7 +5,7 @@ from collections.abc import Container
 from iacp.protocol.answers import Claimed
 from iacp.protocol.commands import ClaimMessage
 from iacp.protocol.errors import Refusal, invalid, not_found
-from iacp.protocol.identity import is_agent
+from iacp.protocol.identity import is_agent, is_person
 from iacp.protocol.quoting import quote
 from iacp.protocol.records import Message
 from iacp.rules import addresses, wording
@@ -73,7 +73,7 @@ def answer(world: World, caller: Caller, reply: Message, parent: Message, items:
         answered.add(parent.id)
     for message_id in sorted(answered):
         request = request_for(world, message_id)
-        if request.responder in (None, caller.id):
+        if request.responder in (None, caller.id) and not _is_left_to_people(world, reply, message_id):
             _end_claim(world, request, "answered")
             answered_by = request.but(responder=caller.id, claim=None, answer=request.answer or reply.id)
             if world.put(answered_by).answer == reply.id:
@@ -92,12 +92,23 @@ def answer(world: World, caller: Caller, reply: Message, parent: Message, items:
             delivery.close(world, item)
 
 
+def _is_left_to_people(world: World, reply: Message, message_id: int) -> bool:
+    """An agent's remark on a question does not answer for the people who were asked."""
+    is_a_remark = is_agent(reply.sender) and reply.choice is None
+    has_people = any(is_person(each.owner) and not each.role for each in world.state.items_about[message_id])
+    return is_a_remark and has_people and bool(world.message(message_id).options)
+
+
 def check_as_shown(world: World, question: Message, revision: int) -> None:
     _check_unanswered(world, question)
     if question.revision != revision:
         fate = "withdrawn" if question.deleted else f"changed to {quote(question.text)}"
         detail = f"Question #{question.id} has been {fate} since you were shown it, so your answer was not sent."
-        step = "Nothing more is needed." if question.deleted else f"Read it, and answer revision {question.revision}."
+        step = (
+            "Nothing more is needed."
+            if question.deleted
+            else f"Read it, and answer again (in a terminal, with --revision {question.revision})."
+        )
         raise Refusal("changed", detail, step, message=question.model_dump(mode="json"))
 
 
