@@ -88,6 +88,14 @@ def test_a_view_that_was_replaced_or_settled_elsewhere_takes_no_event(call, tmp_
     assert ledger(tmp_path) == ["tea"]
 
 
+def test_a_press_on_a_settled_view_fits_the_output_schema_of_a_typed_action(call):
+    """The client checks each result against its schema, as hosts do."""
+    shown = call("open_till").shown
+    call.press(shown, "pay", "1")
+    late = call.press(shown, "add", "2", item="tea")
+    assert (late.code, late.output["code"], late.shown["view"]["outcome"]) == (None, "ignored", "Done.")
+
+
 def test_being_told_that_it_is_decided_loses_nothing_else_that_the_user_did(call):
     shown = call("open_till").shown
     call.press(shown, "add", "1", item="tea")

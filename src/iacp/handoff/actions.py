@@ -25,6 +25,8 @@ log = logging.getLogger("iacp.handoff")
 # Too short and too plain to carry an instruction: a number, a time, a code, a UUID.
 _ID = re.compile(r"[A-Za-z0-9]{1,24}([.:/_-][A-Za-z0-9]{1,24}){0,2}|[0-9a-fA-FTZ.:+-]{1,40}")
 _NOTHING = Reply(directions=AgentDirections("Nothing more is needed."), output=None, kind="done")
+# Shaped as a problem, which every action's output schema allows, whatever its function returns.
+_IGNORED = _NOTHING.but(output={"code": "ignored", "detail": "This was settled already, so the press changed nothing."})
 
 
 class OpenView(BaseModel):
@@ -90,7 +92,7 @@ class Action:
         try:
             view = await _current(showing, self.widget)
             if view.outcome is not None:
-                return _NOTHING, None
+                return _IGNORED, None
             view.check(event)
         except Exception as error:
             reply = Reply.of(failure_for(error, visit.around.translations, False, self.handler.name))
