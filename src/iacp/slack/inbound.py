@@ -7,6 +7,7 @@ import time
 from functools import partial
 
 from iacp.protocol.identity import HUB
+from iacp.protocol.records import Message
 from iacp.sdk import Refusal
 from iacp.slack import markdown, mrkdwn, posts
 from iacp.slack.api import Json, Outage, Refused
@@ -98,11 +99,16 @@ class Inbound:
         if _STATUS.fullmatch(text) and is_live:
             await self._tell(said, ts, await status(self._hub))
             return
+        named = await self._question_named(thread.thread, text) if thread and is_live else None
         post = partial(
             self._hub.acting_as(await self._sender(said)).messages.post,
             text=text,
             channel=None if thread else self._hub_channel,
-            reply_to=await self._replied_to(thread.thread, text) if thread else None,
+            reply_to=named.id if named else thread.thread if thread else None,
+            # One that was edited after this was written is not the one that was read.
+            revision=(0 if (named.edited_at or named.at).timestamp() > float(ts) else named.revision)
+            if named
+            else None,
             as_of=float(ts) if thread else None,
             external_id=posts.external_id(self._channel, ts, said.thread_ts),
             in_person=self._is_linked(said),
@@ -126,11 +132,13 @@ class Inbound:
         if remarks:
             await self._tell(said, ts, " ".join(remarks))
 
-    async def _replied_to(self, thread: int, text: str) -> int:
+    async def _question_named(self, thread: int, text: str) -> Message | None:
         """Slack can only reply to a thread, so a reply names the question that it means: "#12 yes"."""
         named = _NUMBER.match(text)
         in_thread = (await self._hub.messages.history(thread=thread)).messages if named else []
-        return next((each.id for each in in_thread if named and each.id == int(named[1])), thread)
+        return next(
+            (each for each in in_thread if named and each.id == int(named[1]) and each.intent == "request"), None
+        )
 
     async def _edit(self, id: int, said: Said) -> None:
         # Only a message's author can edit it in Slack. The configuration may name them otherwise than it did.
