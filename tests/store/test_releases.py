@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from itertools import islice
 from pathlib import Path
 
 import psycopg
@@ -68,6 +69,17 @@ def test_what_a_person_had_directed_still_holds(machine, backend, release):
     assert agent.hooks.report(moment="edit", paths=["/shop/a.py"]).proceed
 
 
+@pytest.mark.parametrize("release", NAMES[1:])
+def test_what_was_known_of_checkouts_is_still_known(machine, backend, release):
+    url, kept = serve(machine, backend, release)
+    admin = Client(url, kept["led"]["admin"])
+    # Both are forgotten after three days, but their events stay.
+    events = {each.type: each.data for each in islice(admin.events(0), kept["led"]["seq"])}
+    assert events["file.changed"]["authors"] == [{"agent": "coder@mac:1", "may_be": [], "lines": [[1, 2]]}]
+    assert events["conflict.opened"]["path"] == "a.py"
+    assert "iacp recover 0a0b0c" in str(Client(url, kept["led"]["agent"], "coder@mac:1").inbox.list())
+
+
 def _lead(hub):
     team = hub.new_workspace()
     agent = team.agent("coder")
@@ -76,7 +88,15 @@ def _lead(hub):
     team.admin.messages.post(text="Use euros", channel=SHOP["repo"], everyone=True)
     team.admin.agents.pause(repo=SHOP["repo"], reason="release day")
     team.admin.tasks.create(title="Prices", body="All", dispatch=True, channel=SHOP["repo"])
-    return {"admin": team.token, "agent": team.agent_token}
+    files = [{"path": "a.py", "authors": [{"agent": "coder@mac:1", "lines": [[1, 2]]}]}]
+    agent.changes.report(
+        checkout=SHOP, files=files, losses=[{"id": "0a0b0c", "victims": ["coder@mac:1"], "paths": ["b.py"]}]
+    )
+    agent.conflicts.report(checkout=SHOP, work={"a.py": {"spans": [[0, 2, 7]]}})
+    facts = {"id": "0" * 8, "kind": "merge", "how": "content", "path": "a.py", "sides": [{"place": "mac:/shop"}, {}]}
+    conflicts = [{**facts, "parts": [{"spots": [{"path": "a.py"}] * 2}]}]
+    agent.conflicts.report(checkout=SHOP, compared=["mac:/shop", None], conflicts=conflicts)
+    return {"admin": team.token, "agent": team.agent_token, "seq": team.admin.agents.list().seq}
 
 
 def _fill(hub):
