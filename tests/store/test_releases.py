@@ -62,7 +62,8 @@ def test_what_a_person_had_directed_still_holds(machine, backend, release):
     admin, agent = Client(url, kept["led"]["admin"]), Client(url, kept["led"]["agent"], "coder@mac:1")
 
     assert [(each.repo, each.reason) for each in admin.agents.statuses().pauses] == [(SHOP["repo"], "release day")]
-    assert [(each.body, each.dispatch, each.in_person) for each in admin.tasks.list().tasks] == [("All", True, True)]
+    task = admin.tasks.claim(id=1).task
+    assert (task.body, task.dispatch, task.in_person) == ("All", True, True)
     assert ("Use euros", True) in [(each.message.text, each.message.in_person) for each in agent.inbox.list().items]
     assert not agent.hooks.report(moment="edit", paths=["/shop/a.py"]).proceed
     admin.agents.resume(repo=SHOP["repo"])
