@@ -108,7 +108,7 @@ def measure(office, source):
             print(f"  {merge[:10]}{' (conflicts)' * bool(truth)}: {remark}", flush=True)
     print(
         f"{source}: {counts['merges']} merges. Both agents were told of {counts['conflicts'] - counts['missed']} of "
-        f"{counts['conflicts']} files that conflict, and one of {counts['wrong']} others; {counts['clean']} that both "
+        f"{counts['conflicts']} files that conflict. False warnings: {counts['wrong']}, and {counts['clean']} that both "
         f"changed merge cleanly. {counts['alarms']} of {counts['clean_merges']} clean merges raised another alarm."
     )
     return counts
