@@ -108,8 +108,8 @@ def measure(office, source):
             print(f"  {merge[:10]}{' (conflicts)' * bool(truth)}: {remark}", flush=True)
     print(
         f"{source}: {counts['merges']} merges. Both agents were told of {counts['conflicts'] - counts['missed']} of "
-        f"{counts['conflicts']} files that conflict. False warnings: {counts['wrong']}, and {counts['clean']} that both "
-        f"changed merge cleanly. {counts['alarms']} of {counts['clean_merges']} clean merges raised another alarm."
+        f"{counts['conflicts']} that conflict. False warnings: {counts['wrong']}, beside {counts['clean']} files that "
+        f"merge cleanly. {counts['alarms']} of {counts['clean_merges']} clean merges raised another alarm."
     )
     return counts
 

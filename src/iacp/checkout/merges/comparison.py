@@ -77,11 +77,9 @@ class Comparer:
         tried = meeting | (on_the_way & trial.meeting(*edits) if on_the_way else set())
         merge = trial.merge(history, sides, edits, tried, self._folder) if tried else trial.Trial([], {})
         found = [each for each in merge.findings if each.path in meeting or (meeting and each.path not in tried)]
-        unmerged = {each.path for each in merge.findings}
         for user in (user for user in (0, 1) if at_risk[user]):
-            pair = sides[user], sides[1 - user]
-            broken = definitions.broken(history, pair, edits[1 - user], at_risk[user], merge.merged, unmerged)
-            found += [each for each in definitions.gathered(list(broken), user) if each.path in own[1 - user]]
+            broken = definitions.broken(history, sides, user, edits[1 - user], at_risk[user], merge)
+            found += [each for each in broken if each.path in own[1 - user]]
         inherited = self._inherited(sides, base)
         return [each for each in found + migrations.clashing(history, own) if _subject(each) not in inherited]
 

@@ -41,6 +41,7 @@ class Lookout:
             return ""
 
     def _note(self, has_written: bool, deadline: float, may_start: bool) -> bool:
+        """A remote hub may know of company on other machines."""
         references, now = _references_of(self._session.repository.checkout), time.time()
         with self._roster.record as roots:
             own = roots.setdefault(self._root, {"asked": 0, "done": 0, "at": 0, "known_at": 0})
@@ -49,11 +50,11 @@ class Lookout:
             own["is_doubtful"] = own.get("is_doubtful") or has_moved
             own["at"] = now if now - own["at"] > 60 else own["at"]
             has_company = any(now - each["at"] < ACTIVE_FOR for root, each in roots.items() if root != self._root)
-            may_conflict = has_company or own.get("is_behind") or self._session.repository.hub
+            may_conflict = has_company or own.get("is_behind")
             is_unknown = now - own["known_at"] > ACTIVE_FOR
         if is_unknown:
             self._introduce(deadline, may_start)
-        return bool(has_moved or (has_written and may_conflict))
+        return bool(has_moved or (has_written and (may_conflict or not self._session.hub.locate().is_local)))
 
     def compare_at_leisure(self) -> None:
         """Whoever has the turn compares for all."""
