@@ -31,7 +31,7 @@ def reliances(history: History, side: Side, edits: Edits) -> list[Reliance]:
         own = Resolver(history, history.files(side))
         return [each for path, edit in sources for each in _reliances_in(own, path, _new_lines(history, edit))]
 
-    return remembered(("reliances", side.head, side.uncommitted, *sources), find) if sources else []
+    return remembered(("reliances", side.head, side.uncommitted, tuple(sources)), find) if sources else []
 
 
 def _reliances_in(own: Resolver, path: str, new_lines: frozenset[int]) -> Iterator[Reliance]:
