@@ -234,6 +234,14 @@ def test_a_widget_that_cannot_be_read_fails_the_call(open_host, counter):
         open_host(counter).call("show_missing")
 
 
+def test_a_widget_is_shown_only_with_a_domain_that_claude_accepts(open_host):
+    with pytest.raises(HostError, match=r"ui\.domain is 'https://counter\.example'.*openai/widgetDomain"):
+        open_host(Counter(domain="https://counter.example")).call("show")
+    host = open_host(Counter(domain=f"{'0f' * 16}.claudemcpcontent.com"))
+    host.call("show", label="pears")
+    assert shown(host, "input") == {"label": "pears"}
+
+
 def test_a_call_returns_once_a_slow_page_has_scrolled_to_it(open_host, counter):
     host = open_host(counter)
     host.call("show")

@@ -1,10 +1,13 @@
 import asyncio
+from hashlib import sha256
 
 from fastmcp import Client, FastMCP
 from fastmcp.apps import AppConfig
 
+from iacp.handoff.domains import fault_in_domain
 from iacp.handoff.submission import check
 from tests.handoff.shop import shop
+from tests.support.counter import Counter
 
 
 def problems(server):
@@ -14,6 +17,21 @@ def problems(server):
 def test_an_app_on_the_kit_passes(tmp_path):
     (tmp_path / "till.html").write_text('<head></head><img src="https://img.example/a.png">')
     assert problems(shop(tmp_path).server()) == ""
+
+
+def test_a_domain_that_only_one_host_accepts_is_named():
+    for_chatgpt = problems(Counter(domain="https://counter.example").server)
+    assert "Its _meta.ui.domain is 'https://counter.example', and Claude shows no widget" in for_chatgpt
+    for_claude = problems(Counter(domain=f"{'0f' * 16}.claudemcpcontent.com").server)
+    assert "Claude" not in for_claude
+    assert "It has no widget domain (openai/widgetDomain)" in for_claude
+
+
+def test_at_a_public_url_claudes_domain_must_be_the_one_for_that_url():
+    url = "https://shop.example/mcp"
+    own = f"{sha256(url.encode()).hexdigest()[:32]}.claudemcpcontent.com"
+    assert fault_in_domain(own, url) is None
+    assert own in fault_in_domain(f"{'0f' * 16}.claudemcpcontent.com", url)
 
 
 def test_each_thing_that_would_be_refused_is_named():

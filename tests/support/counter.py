@@ -19,14 +19,14 @@ class Received(NamedTuple):
 
 
 class Counter(Middleware):
-    def __init__(self, declared=(), auth=None):
+    def __init__(self, declared=(), auth=None, domain=None):
         self.count = 0
         self.received = []
         mcp = FastMCP("Counter", instructions="Count with care.", middleware=[self], auth=auth)
-        self.http_app = mcp.http_app
+        self.server, self.http_app = mcp, mcp.http_app
         csp = ResourceCSP(connect_domains=list(declared), resource_domains=list(declared))
 
-        @mcp.resource(URI, app=AppConfig(csp=csp, prefers_border=True))
+        @mcp.resource(URI, app=AppConfig(csp=csp, prefers_border=True, domain=domain))
         def widget():
             return Path(__file__).with_suffix(".html").read_text()
 

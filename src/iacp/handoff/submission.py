@@ -1,4 +1,4 @@
-"""What ChatGPT's submission would refuse in a running MCP server, as far as a program can tell."""
+"""What ChatGPT's submission or Claude would refuse in a running MCP server, as far as a program can tell."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,8 @@ from fastmcp import Client
 from fastmcp.apps import UI_MIME_TYPE
 from mcp import MCPError
 from mcp.types import TextResourceContents, Tool
+
+from iacp.handoff.domains import fault_in_domain
 
 LARGEST_WIDGET = 500_000
 LONGEST_STATUS = 64
@@ -29,6 +31,7 @@ class Finding:
 
 
 async def check(client: Client[Any]) -> list[Finding]:
+    url = getattr(client.transport, "url", "")
     async with client:
         tools = await client.list_tools()
         findings = [Finding(tool.name, problem) for tool in tools for problem in _of_tool(tool)]
@@ -38,7 +41,7 @@ async def check(client: Client[Any]) -> list[Finding]:
             except MCPError:
                 contents = []
             page = next((each for each in contents if isinstance(each, TextResourceContents)), None)
-            problems = _of_widget(page) if page else ["A tool names it, and it cannot be read."]
+            problems = _of_widget(page, url) if page else ["A tool names it, and it cannot be read."]
             findings += [Finding(uri, problem) for problem in problems]
     return findings if tools else [Finding("the server", "It has no tools.")]
 
@@ -64,13 +67,15 @@ def _of_tool(tool: Tool) -> Iterator[str]:
             yield f"Its {key} is longer than {LONGEST_STATUS} characters."
 
 
-def _of_widget(page: TextResourceContents) -> Iterator[str]:
+def _of_widget(page: TextResourceContents, url: str) -> Iterator[str]:
     meta = page.meta or {}
     ui = meta.get("ui", {})
     if page.mime_type != UI_MIME_TYPE:
         yield f"Its MIME type is {page.mime_type}, and must be {UI_MIME_TYPE}."
-    if not (ui.get("domain") or meta.get("openai/widgetDomain")):
-        yield "It has no widget domain (_meta.ui.domain). In the kit, that is App(domain=...)."
+    if fault := fault_in_domain(ui.get("domain"), url):
+        yield fault
+    if not meta.get("openai/widgetDomain"):
+        yield "It has no widget domain (openai/widgetDomain). In the kit, that is App(domain=...)."
     if ui.get("csp") is None and meta.get("openai/widgetCSP") is None:
         yield "It declares no content security policy (_meta.ui.csp)."
     allowed = [

@@ -56,8 +56,9 @@ class Widget:
         connect, resources = list(self.connect_domains), list(self.resource_domains)
         ui: dict[str, Any] = {"csp": {"connectDomains": connect, "resourceDomains": resources}, "prefersBorder": False}
         meta = {
-            "ui": ui | ({"domain": domain} if domain else {}),
+            "ui": ui,
             "openai/widgetCSP": {"connect_domains": connect, "resource_domains": resources},
+            # Not as `ui.domain`, where Claude refuses any but its own.
             **({"openai/widgetDomain": domain} if domain else {}),
             **({"openai/widgetDescription": self.description} if self.description else {}),
         }

@@ -59,7 +59,7 @@ def check(
     token_from: TokenFrom = None,
     as_json: AsJson = False,
 ) -> None:
-    """Report what ChatGPT's submission would refuse. Exits 1 if there is anything."""
+    """Report what ChatGPT's submission or Claude would refuse. Exits 1 if there is anything."""
     from fastmcp import Client
     from fastmcp.client.transports import StreamableHttpTransport
 

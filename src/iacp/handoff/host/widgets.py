@@ -10,6 +10,7 @@ from typing import Any
 from fastmcp.apps import UI_MIME_TYPE
 from mcp_types import CallToolResult, TextContent, TextResourceContents
 
+from iacp.handoff.domains import fault_in_domain
 from iacp.handoff.host.faults import Fault
 from iacp.handoff.host.server import HostError, Server
 from iacp.handoff.host.transcript import Call, Remark
@@ -39,8 +40,11 @@ class Widget:
         meta = page.meta or {}
         if "ui" not in meta:
             meta = next((each.meta or {} for each in await server.resources() if each.uri == self.uri), {})
+        settings = meta.get("ui") or {}
+        if fault := fault_in_domain(settings.get("domain"), server.url):
+            raise HostError(f"{self.uri} is refused. {fault}")
         self.html = page.text if isinstance(page, TextResourceContents) else b64decode(page.blob).decode()
-        self.settings = meta.get("ui") or {}
+        self.settings = settings
         self.loads += 1
 
     async def opening_result(self, faults: Set[Fault]) -> CallToolResult | None:
