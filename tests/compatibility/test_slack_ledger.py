@@ -45,3 +45,22 @@ def test_nothing_crosses_twice_nothing_is_missed_and_threads_and_names_are_kept(
             "Good.",
             "Yes.",
         ]
+
+
+def test_a_question_that_a_release_cut_elsewhere_stays_whole_and_loses_its_buttons(release, machine, workspace):
+    with Slack(SCOPES) as slack:
+        bridge = Bridge(machine, workspace, slack)
+        machine.command = release.iacp
+        bridge.start()
+        workspace.agent("analyst").messages.ask(text="问" * 1_400 + "吗", to=["dana"], options=["Ship", "Wait"])
+        post = bridge.shown("吗")
+        bridge.settle()
+        bridge.kill()
+
+        machine.command = IACP
+        bridge.start()
+        slack.click(DANA, post, "Ship")
+        bridge.shown("Ship")
+        bridge.settle()
+        assert not any(each["blocks"] for each in slack.posts())
+        assert ["".join(slack.texts()).count(each) for each in "问吗"] == [1_400, 1]

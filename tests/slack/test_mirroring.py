@@ -125,6 +125,23 @@ def test_a_long_message_is_split_and_its_edits_and_deletion_reach_slack(bridge, 
     assert b"hunter2" not in bridge.files()
 
 
+def test_chinese_text_is_edited_whole_and_loses_its_buttons_once_answered(bridge, workspace, slack):
+    agent = workspace.agent("analyst")
+    report = agent.messages.post(text="草稿").message
+    bridge.shown("草稿")
+    for text in ("语" * 1_400, "改" * 1_400):
+        agent.messages.edit(id=report.id, text=text)
+        bridge.settle()
+        assert "".join(bridge.slack_texts()) == text
+
+    agent.messages.ask(text="问" * 1_400 + "吗", to=["dana"], options=["Ship", "Wait"])
+    slack.click(DANA, bridge.shown("吗"), "Ship")
+    bridge.shown("Ship")
+    bridge.settle()
+    assert not any(post["blocks"] for post in slack.posts())
+    assert "".join(slack.texts()).count("问") == 1_400
+
+
 def test_a_link_preview_gives_nobody_mail(bridge, workspace, slack):
     agent = workspace.agent("reader")
     agent.agents.join()

@@ -53,18 +53,24 @@ _PIECES = [
 ]
 
 
-@given(st.lists(st.sampled_from([*_PIECES, "x" * 2_900]), min_size=1).map("".join).filter(str.strip))
+@given(st.lists(st.sampled_from([*_PIECES, "x" * 2_900, "語" * 1_400]), min_size=1).map("".join).filter(str.strip))
 def test_whatever_is_written_only_web_links_are_in_angle_brackets(text):
     parts = split(from_markdown(text), 3_000)
     assert parts
     for part in parts:
-        assert len(part) <= 3_000
+        assert len(part.encode()) <= 3_000
         assert "<" not in re.sub(r"<https://[^<>]*>", "", part)
 
 
 @pytest.mark.parametrize("text", ["*" * 30_000 + "deep" + "*" * 30_000, "> " * 500 + "deep"], ids=["stars", "quotes"])
 def test_text_that_is_nested_beyond_reason_is_not_lost(text):
     assert "deep" in from_markdown(f"first\n\n{text}")
+
+
+def test_a_link_with_a_label_too_wide_for_one_post_is_written_out():
+    parts = split(from_markdown(f"[{'語' * 1_400}](https://a.example)"), 3_000)
+    assert max(len(part.encode()) for part in parts) <= 3_000
+    assert "".join(parts) == f"{'語' * 1_400} (https://a.example)"
 
 
 def test_code_that_is_split_stays_code():

@@ -314,6 +314,8 @@ class Slack:
 
     def _chat_update(self, channel, ts, text, blocks=None, **_):
         self._check_content(text, blocks or [])
+        if len(text.encode()) > 4000:  # Here Slack counts bytes, and in a new post characters.
+            raise Refuse("msg_too_long")
         self._check_own(channel, ts, "cant_update_message")
         self._change(channel, ts, text=text, **({} if blocks is None else {"blocks": blocks}))
         return {}

@@ -100,19 +100,19 @@ def _inline(tokens: Sequence[Token]) -> str:
 def _link(target: str, label: str) -> str:
     target = escape(target)
     link = f"<{target}>" if label in ("", target) else f"<{target}|{' '.join(label.split())}>"
-    if _LINKABLE.fullmatch(target) and "<" not in label and len(link) <= _LONGEST_LINK:
+    if _LINKABLE.fullmatch(target) and "<" not in label and _bytes(link) <= _LONGEST_LINK:
         return link
     return f"{label} ({target})".lstrip()
 
 
 def split(text: str, size: int) -> list[str]:
-    """Parts of at most `size` characters, cut between lines where possible. Code that is cut stays code."""
+    """Parts of at most `size` bytes, cut between lines where possible. Code that is cut stays code."""
     room = size - 2 * len(f"{FENCE}\n")
     parts, is_code = [""], False
     for line in text.splitlines(keepends=True):
         is_closing = is_code and line.rstrip("\n") == FENCE
-        for piece in [line] if len(line) <= room else _words(line, room):
-            if len(parts[-1]) + len(piece) > room and not is_closing:
+        for piece in [line] if _bytes(line) <= room else _words(line, room):
+            if _bytes(parts[-1] + piece) > room and not is_closing:
                 if is_code:
                     parts[-1] = parts[-1].removesuffix("\n") + f"\n{FENCE}"
                 parts.append(f"{FENCE}\n" if is_code else "")
@@ -123,4 +123,8 @@ def split(text: str, size: int) -> list[str]:
 
 def _words(line: str, room: int) -> Iterator[str]:
     for word in re.findall(r"(?:<[^<>]*>|\S)+\s*|\s+", line):
-        yield from [word] if len(word) <= room else _UNSPLITTABLE.findall(word)
+        yield from [word] if _bytes(word) <= room else _UNSPLITTABLE.findall(word)
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))

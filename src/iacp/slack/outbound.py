@@ -77,7 +77,7 @@ class Outbound:
             await self._show_start(departure)
         await self._show(departure, message)
         if message.choice is not None and message.reply_to:
-            await self._remove_buttons(await self._fetch(message.reply_to))
+            await self._remove_buttons(departure, await self._fetch(message.reply_to))
 
     async def _look_for_post(self, thread: int, tried_at: float) -> None:
         """Slack has no idempotency key, so the only way to know whether a post landed is to look."""
@@ -100,13 +100,15 @@ class Outbound:
         elif self._is_from_before(start):
             await self._show(departure, start)
 
-    async def _show(self, departure: Departure, message: Message) -> None:
-        contents = posts.contents(message, self._parties.people.member_called)
+    async def _show(self, departure: Departure, message: Message, with_buttons: bool = True) -> None:
+        contents = posts.contents(message, self._parties.people.member_called, with_buttons)
         links = self._ledger.parts(self._channel, message.id)
+        # The posts that are there may have been cut in other places, so one cannot be changed or added alone.
+        is_reshaped = not with_buttons or len(links) != len(contents)
         for part, content in enumerate(contents):
             if (link := links.pop(part, None)) is None:
                 await self._post(departure, message, part, content)
-            elif link.version != posts.version(message):
+            elif is_reshaped or link.version != posts.version(message):
                 await self._update(link, content)
                 self._ledger.link(link._replace(version=posts.version(message)))
         for link in sorted(links.values(), reverse=True):
@@ -140,10 +142,9 @@ class Outbound:
     async def _update(self, link: Link, content: Json) -> None:
         await self._slack.call("chat.update", channel=self._channel, ts=link.ts, **content, **_AS_WRITTEN)
 
-    async def _remove_buttons(self, question: Message) -> None:
-        contents = posts.contents(question, self._parties.people.member_called, with_buttons=False)
-        if link := self._ledger.parts(self._channel, question.id).get(len(contents) - 1):
-            await self._update(link, contents[-1])
+    async def _remove_buttons(self, departure: Departure, question: Message) -> None:
+        if self._ledger.parts(self._channel, question.id):
+            await self._show(departure, question, with_buttons=False)
 
     async def _fetch(self, id: int) -> Message:
         return (await self._parties.hub.messages.history(id=id)).messages[0]

@@ -10,8 +10,9 @@ from iacp.slack.ledger import Link
 CHOOSE = "iacp_choose"
 
 _METADATA = "iacp_message"
-# Slack's limits on a section's text, a button's label and a sender's name.
+# In bytes, which suits both a section's 3,000 characters and the 4,000 bytes of `chat.update`.
 LONGEST = 3_000
+# Slack's limits on a button's label and a sender's name.
 _LABEL = 75
 _USERNAME = 80
 AS_TEXT = {"mrkdwn": False, "parse": "none", "link_names": False, "unfurl_links": False, "unfurl_media": False}
