@@ -46,6 +46,15 @@ class Values:
         statement = f"{_PUT} WHERE keyed_values.expires_at <= :now RETURNING key"
         return self._run(statement, collection=collection, key=key, value=value, ttl=ttl) is not None
 
+    def trim(self, collection: str, keep: int) -> None:
+        """Beyond `keep` values, those that would expire first go."""
+        self._run(
+            "DELETE FROM keyed_values WHERE collection = :collection AND key IN (SELECT key FROM keyed_values"
+            " WHERE collection = :collection ORDER BY expires_at DESC LIMIT :keep OFFSET :keep)",
+            collection=collection,
+            keep=keep,
+        )
+
     def _run(self, statement: str, **values: object) -> str | None:
         found = self._connection.ask(statement, values)
         rows = found.fetchall() if statement.startswith("SELECT") or "RETURNING" in statement else []

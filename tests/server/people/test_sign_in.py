@@ -1,5 +1,6 @@
 import asyncio
 from base64 import urlsafe_b64encode
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from urllib.parse import parse_qsl, urlsplit
 
@@ -11,6 +12,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.auth import OAuthClientMetadata
 
 from iacp.sdk import Client as HubClient
+from iacp.server.people.registrations import MOST_UNUSED
 from tests.support.machine import plain_http
 
 REDIRECT = "http://127.0.0.1:9/callback"
@@ -24,9 +26,9 @@ def query(response):
 class Flow:
     """An OAuth client, one request at a time."""
 
-    def __init__(self, hub, name="Chat"):
+    def __init__(self, hub, name="Chat", redirect=REDIRECT):
         self.hub, self.http = hub, hub.http
-        metadata = {"redirect_uris": [REDIRECT], "token_endpoint_auth_method": "none", "client_name": name}
+        metadata = {"redirect_uris": [redirect], "token_endpoint_auth_method": "none", "client_name": name}
         self.id = self.http.post("/register", json=metadata).json()["client_id"]
 
     def authorize(self, **changes):
@@ -56,6 +58,12 @@ class Flow:
 def age(hub, collection):
     """As time would."""
     assert hub.machine.sql(f"UPDATE keyed_values SET expires_at = 0 WHERE collection = '{collection}'")
+
+
+def let_pass(hub, seconds):
+    assert hub.machine.sql(
+        f"UPDATE keyed_values SET expires_at = expires_at - {seconds} WHERE collection LIKE 'oauth-_%'"
+    )
 
 
 @pytest.mark.slow
@@ -162,15 +170,15 @@ def test_a_flood_of_registrations_from_one_address_keeps_no_other_out(hub):
     assert [hub.http.post("/register", json=metadata).status_code for _ in range(10)] == [201] * 10
 
 
-def test_tokens_are_refreshed_once_open_only_the_app_and_can_be_revoked_three_ways(shared_hub, workspace):
+def test_tokens_are_refreshed_open_only_the_app_and_can_be_revoked_three_ways(shared_hub, workspace):
     flow = Flow(workspace)
     first = flow.exchange(flow.code())
     assert not flow.opens(first, "/v1/agents.list")
     age(shared_hub, "oauth-access")
     second = flow.refresh(first)
-    assert (flow.opens(first), flow.opens(second), flow.refresh(first)["error"]) == (False, True, "invalid_grant")
+    assert (flow.opens(first), flow.opens(second)) == (False, True)
     workspace.http.post("/revoke", data={"token": second["refresh_token"], "client_id": flow.id})
-    assert not flow.opens(second)
+    assert (flow.opens(second), flow.refresh(first)["error"]) == (False, "invalid_grant")
 
     for is_the_sign_in in (True, False):
         own = workspace.admin.tokens.create(name="bo", role="person")
@@ -178,6 +186,85 @@ def test_tokens_are_refreshed_once_open_only_the_app_and_can_be_revoked_three_wa
         (sign_in,) = (token for token in workspace.admin.tokens.list().tokens if token.client == "Chat")
         workspace.admin.tokens.revoke(id=sign_in.id if is_the_sign_in else own.token.id)
         assert (flow.opens(tokens), flow.refresh(tokens)["error"]) == (False, "invalid_grant")
+
+
+def test_a_burst_of_refreshes_of_one_token_all_work_and_later_reuse_ends_the_sign_in(shared_hub, workspace):
+    flow = Flow(workspace)
+    first = flow.exchange(flow.code())
+    with ThreadPoolExecutor(6) as pool:
+        burst = list(pool.map(flow.refresh, [first] * 6))
+    let_pass(shared_hub, 150)
+    burst.append(flow.refresh(first))
+    assert all(flow.opens(each) for each in burst)
+    assert len({each["refresh_token"] for each in burst} - {first["refresh_token"]}) == 1
+
+    # A straggler must not be given a token that has been used meanwhile.
+    newer = flow.refresh(burst[0])
+    assert flow.refresh(first)["refresh_token"] == newer["refresh_token"]
+    let_pass(shared_hub, 3_600)
+    assert Flow(workspace).refresh(first)["error"] == "invalid_grant"
+    newest = flow.refresh(newer)
+    assert flow.opens(newest)
+
+    assert flow.refresh(first)["error"] == "invalid_grant"
+    assert (flow.opens(newest), flow.refresh(newest)["error"]) == (False, "invalid_grant")
+    assert not any(token.client for token in workspace.admin.tokens.list().tokens)
+
+
+def test_a_client_can_sign_in_years_after_it_registered_and_again_years_later(shared_hub, workspace):
+    flow = Flow(workspace)
+    for _ in range(2):
+        let_pass(shared_hub, 3 * 365 * 86_400)
+        assert flow.opens(flow.exchange(flow.code()))
+
+
+def test_only_clients_that_nobody_signed_in_to_make_room_for_new_ones(shared_hub, workspace):
+    used, unused = Flow(workspace), Flow(workspace)
+    used.code()
+    assert shared_hub.machine.sql(
+        f"INSERT INTO keyed_values WITH RECURSIVE n (i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < {MOST_UNUSED})"
+        " SELECT 'oauth-unused-clients', 'client ' || i, '{}',"
+        " (SELECT max(expires_at) + 0.0001 FROM keyed_values WHERE collection = 'oauth-unused-clients') FROM n"
+    )
+    newest = Flow(workspace)
+    assert [each.authorize().status_code for each in (used, unused, newest)] == [302, 400, 302]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::1]"])
+def test_a_loopback_redirect_may_have_any_port(workspace, host):
+    flow, redirect = Flow(workspace, redirect=f"http://{host}/callback"), f"http://{host}:50123/callback"
+    page = flow.authorize(redirect_uri=redirect).headers["Location"]
+    allowed = flow.http.post(page, data={"code": workspace.admin.tokens.sign_in().secret})
+    assert allowed.headers["Location"].startswith(f"{redirect}?")
+    assert "error" in flow.exchange(query(allowed)["code"], redirect_uri=f"http://{host}:50124/callback")
+    assert flow.opens(flow.exchange(query(allowed)["code"], redirect_uri=redirect))
+
+
+def test_nothing_else_in_a_redirect_may_differ(workspace):
+    local, remote = Flow(workspace), Flow(workspace, redirect="https://chat.example/callback")
+    others = ["127.0.0.1:8/other", "127.0.0.1:8/callback?a=1", "me@127.0.0.1:8/callback", "chat.example:9/callback"]
+    assert [local.authorize(redirect_uri=f"http://{each}").status_code for each in others] == [400] * 4
+    assert remote.authorize(redirect_uri="https://chat.example:8443/callback").status_code == 400
+
+
+def test_a_consent_that_is_sent_twice_is_one_sign_in_and_only_its_sender_gets_the_code(workspace):
+    flow, form = Flow(workspace), {"code": workspace.admin.tokens.sign_in().secret}
+    page = flow.authorize().headers["Location"]
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: flow.http.post(page, data=form), range(2))
+    assert query(first) == query(second)
+    others = [flow.http.get(page), *(flow.http.post(page, data=each) for each in ({"code": "AAAA"}, {"deny": ""}))]
+    assert flow.opens(flow.exchange(query(second)["code"]))
+    assert all("You have already allowed" in each.text for each in [*others, flow.http.post(page, data=form)])
+    assert [token.client for token in workspace.admin.tokens.list().tokens if token.client] == ["Chat"]
+
+
+def test_a_denial_can_be_sent_twice_and_stands(workspace):
+    page = Flow(workspace).authorize().headers["Location"]
+    assert [query(workspace.http.post(page, data={"deny": ""}))["error"] for _ in range(2)] == ["access_denied"] * 2
+    late = workspace.http.post(page, data={"code": workspace.admin.tokens.sign_in().secret})
+    assert "You have already denied" in late.text
+    assert not any(token.client for token in workspace.admin.tokens.list().tokens)
 
 
 @pytest.mark.promise("inert")

@@ -1,6 +1,9 @@
 """The app, its sign-in and the page on which a person lets a client in, as one ASGI application."""
 
+import re
+from base64 import b64encode
 from functools import lru_cache, partial
+from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from string import Template
@@ -23,10 +26,18 @@ from iacp.server.people.keyvalue import HubStore
 from iacp.server.people.oauth import PATH, Pending, PersonsToken, SignIns
 
 _PAGE = Template((files("iacp.server.people") / "consent.html").read_text(encoding="utf-8"))
+(_SCRIPT,) = re.findall(r"<script>(.*)</script>", _PAGE.template, re.DOTALL)
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        f"default-src 'none'; script-src 'sha256-{b64encode(sha256(_SCRIPT.encode()).digest()).decode()}';"
+        " style-src 'unsafe-inline'; frame-ancestors 'none'; base-uri 'none'"
+    ),
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
+}
+_ANSWERS = {
+    "allowed": "You have already allowed this app, and can close this page. If it is not connected, start again there.",
+    "denied": "You have already denied this request. To connect the app after all, start again there.",
 }
 
 
@@ -69,16 +80,16 @@ class _Entrance:
 
 async def consent(sign_ins: SignIns, request: Request) -> Response:
     id = request.query_params.get("request", "")
+    if request.method == "POST":
+        form = await request.form(max_files=0, max_fields=5)
+        try:
+            if target := await sign_ins.consent(id, None if "deny" in form else str(form.get("code", ""))):
+                return RedirectResponse(target, 303, _HEADERS)
+        except Refusal as refusal:
+            return _page(await sign_ins.pending(id), str(refusal), refusal.status)
     if (pending := await sign_ins.pending(id)) is None:
         return _page(None, "This request has expired. Start again from the app that you are connecting.", 400)
-    if request.method != "POST":
-        return _page(pending, "", 200)
-    form = await request.form(max_files=0, max_fields=5)
-    try:
-        target = await sign_ins.consent(id, pending, None if "deny" in form else str(form.get("code", "")))
-    except Refusal as refusal:
-        return _page(pending, str(refusal), refusal.status)
-    return RedirectResponse(target, 303, _HEADERS)
+    return _page(pending, "", 200)
 
 
 def _page(pending: Pending | None, problem: str, status: int) -> Response:
@@ -86,7 +97,8 @@ def _page(pending: Pending | None, problem: str, status: int) -> Response:
     uri = pending.params.redirect_uri if pending else None
     values = {
         "problem": problem,
-        "hidden": "" if pending else "hidden",
+        "answer": _ANSWERS[pending.answer] if pending and pending.answer else "",
+        "hidden": "" if pending and not pending.answer else "hidden",
         "client": (pending and pending.client.client_name) or "an MCP client",
         "destination": f"{uri.scheme}://{uri.host or ''}" if uri else "",
     }

@@ -26,6 +26,9 @@ class HubStore(BaseStore):
             lambda values: values.put_if_absent(collection, key, json.dumps(value), float(ttl))
         )
 
+    async def trim(self, *, collection: str, keep: int) -> None:
+        await self._hub.values(lambda values: values.trim(collection, keep))
+
     async def _get_managed_entry(self, *, collection: str, key: str) -> ManagedEntry | None:
         found = await self._hub.values(lambda values: values.get(collection, key))
         return ManagedEntry(value=json.loads(found)) if found else None

@@ -4,9 +4,12 @@ Each sign-in is a token of the hub's, which can be listed and revoked like any o
 points to it, is stored as a digest, and opens nothing but the app.
 """
 
+import asyncio
+import hmac
 import secrets
 import time
-from typing import Any
+from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from fastmcp.server.auth import AccessToken, OAuthProvider, TokenVerifier
 from mcp.server.auth.provider import (
@@ -14,7 +17,6 @@ from mcp.server.auth.provider import (
     AuthorizationParams,
     AuthorizeError,
     RefreshToken,
-    RegistrationError,
     TokenError,
     construct_redirect_uri,
 )
@@ -28,29 +30,35 @@ from iacp.hub.hub import Hub
 from iacp.hub.tokens import digest_of
 from iacp.protocol.errors import Refusal
 from iacp.protocol.operations import PEOPLE
-from iacp.protocol.origins import is_safe_for_sign_in
 from iacp.rules.entries import TokenEntry
 from iacp.server.people.keyvalue import HubStore
+from iacp.server.people.registrations import Registrations
 
 PATH = "/app/mcp"
-LARGEST_CLIENT = 8_000
-# In seconds. A client that nobody signs in to is soon forgotten.
+# In seconds.
 LASTS = {
-    "clients": 86_400,
     "requests": 900,
     "codes": 60,
     "access": 3_600,
     "refresh": tokens.SIGN_IN_LASTS.total_seconds(),
+    # These two mark a refresh token from its first use. Hosts send one many times, in bursts of over a minute.
+    "grace": 300,
+    "spent": tokens.SIGN_IN_LASTS.total_seconds(),
 }
-
-_UNSAFE_SCHEMES = ("http", "javascript", "data", "file", "blob", "vbscript")
 
 
 class Pending(BaseModel):
-    """A client's request, until the person consents."""
+    """A client's request, and the person's answer once there is one."""
 
     client: Client
     params: AuthorizationParams
+    answer: Literal["allowed", "denied"] | None = None
+
+
+class Grace(BaseModel):
+    """With the refresh token that it marks, the `salt` gives the next one, which so need not be stored."""
+
+    salt: str
 
 
 class Grant(BaseModel):
@@ -83,20 +91,16 @@ class SignIns(OAuthProvider):
         )
         self._hub = hub
         self._store = HubStore(hub)
+        self._clients = Registrations(self._store)
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._public_url = public_url
         self._audience = public_url + PATH
 
     async def register_client(self, client_info: Client) -> None:
-        if len(client_info.model_dump_json()) > LARGEST_CLIENT:
-            raise RegistrationError("invalid_client_metadata", f"It is over {LARGEST_CLIENT} bytes.")
-        for uri in client_info.redirect_uris or []:
-            if uri.fragment or (uri.scheme in _UNSAFE_SCHEMES and not is_safe_for_sign_in(str(uri))):
-                raise RegistrationError("invalid_redirect_uri", "Use https, loopback, or an app's own scheme.")
-        await self._put("clients", str(client_info.client_id), client_info)
+        await self._clients.add(client_info)
 
     async def get_client(self, client_id: str) -> Client | None:
-        found = await self._get("clients", client_id)
-        return Client.model_validate(found) if found else None
+        return await self._clients.get(client_id)
 
     async def authorize(self, client: Client, params: AuthorizationParams) -> str:
         if params.resource and params.resource.rstrip("/") != self._audience:
@@ -109,27 +113,48 @@ class SignIns(OAuthProvider):
         found = await self._get("requests", request)
         return Pending.model_validate(found) if found else None
 
-    async def consent(self, request: str, pending: Pending, code: str | None) -> str:
-        """Where to send the browser. With no `code`, the person has declined."""
-        client, params = pending.client, pending.params
-        outcome = {"error": "access_denied"}
-        if code is not None:
-            made = await self._hub.access.sign_in(code, (client.client_name or "an MCP client")[:80])
-            if made.token.role not in PEOPLE:
-                if unused := await self._hub.access.token(str(made.secret)):
-                    await self._hub.access.sign_out(unused)
-                raise Refusal("forbidden", "That code is a viewer's, and the app acts as a person.", "")
-            grant = Grant(
-                client_id=str(client.client_id),
-                audience=self._audience,
-                workspace=made.token.workspace,
-                sign_in=digest_of(str(made.secret)),
-                params=params,
-            )
-            await self._put("clients", grant.client_id, client, ttl=4 * LASTS["refresh"])
-            outcome = {"code": await self._issue("codes", grant)}
-        await self._take("requests", request)
-        return construct_redirect_uri(str(params.redirect_uri), **outcome, state=params.state)
+    async def consent(self, request: str, code: str | None) -> str | None:
+        """Where to send the browser, or None if the request is closed. With no `code`, the person has declined.
+
+        A browser follows only its last submission, so the same answer leads to the same place until the client has it.
+        """
+        async with self._turns.setdefault(request, asyncio.Lock()):
+            if (pending := await self.pending(request)) is None:
+                return None
+            if code is None:
+                outcome = await self._deny(request, pending)
+            else:
+                outcome = await self._allow(request, pending, code)
+        params = pending.params
+        return construct_redirect_uri(str(params.redirect_uri), **outcome, state=params.state) if outcome else None
+
+    async def _deny(self, request: str, pending: Pending) -> dict[str, str] | None:
+        if pending.answer == "allowed":
+            return None
+        await self._put("requests", request, pending.model_copy(update={"answer": "denied"}))
+        return {"error": "access_denied"}
+
+    async def _allow(self, request: str, pending: Pending, code: str) -> dict[str, str] | None:
+        # Whoever began the request knows its id, so that alone must not lead to the secret.
+        secret = _derived(request, tokens.code_digest(code))
+        if pending.answer:
+            return {"code": secret} if await self._get("codes", secret) else None
+        made = await self._hub.access.sign_in(code, (pending.client.client_name or "an MCP client")[:80])
+        if made.token.role not in PEOPLE:
+            if unused := await self._hub.access.token(str(made.secret)):
+                await self._hub.access.sign_out(unused)
+            raise Refusal("forbidden", "That code is a viewer's, and the app acts as a person.", "")
+        grant = Grant(
+            client_id=pending.client.client_id,
+            audience=self._audience,
+            workspace=made.token.workspace,
+            sign_in=digest_of(str(made.secret)),
+            params=pending.params,
+        )
+        await self._clients.keep(pending.client)
+        await self._put("codes", secret, grant)
+        await self._put("requests", request, pending.model_copy(update={"answer": "allowed"}))
+        return {"code": secret}
 
     async def load_authorization_code(self, client: Client, authorization_code: str) -> AuthorizationCode | None:
         if (grant := await self._grant("codes", authorization_code)) is None:
@@ -142,7 +167,9 @@ class SignIns(OAuthProvider):
         return AuthorizationCode(code=authorization_code, expires_at=time.time() + LASTS["codes"], **facts)
 
     async def exchange_authorization_code(self, client: Client, authorization_code: AuthorizationCode) -> OAuthToken:
-        return await self._exchange("codes", authorization_code.code)
+        if (found := await self._take("codes", authorization_code.code)) is None:
+            raise TokenError("invalid_grant", "It has been used.")
+        return await self._tokens(Grant.model_validate(found), secrets.token_urlsafe(32))
 
     async def load_refresh_token(self, client: Client, refresh_token: str) -> RefreshToken | None:
         grant = await self._grant("refresh", refresh_token)
@@ -155,7 +182,20 @@ class SignIns(OAuthProvider):
     async def exchange_refresh_token(
         self, client: Client, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        return await self._exchange("refresh", refresh_token.token)
+        """Within its grace, every use of a token leads to the same next one. A later use means that it was copied."""
+        secret = refresh_token.token
+        if (grant := await self._grant("refresh", secret)) is None:
+            raise TokenError("invalid_grant", "This sign-in has ended.")
+        if not await self._get("spent", secret):
+            await self._spend(secret)
+        # The next one may have been used as well.
+        while grace := await self._get("grace", secret):
+            secret = _derived(secret, Grace.model_validate(grace).salt)
+        if secret == refresh_token.token:
+            await self.revoke_token(refresh_token)
+            raise TokenError("invalid_grant", "It was used before, so the sign-in has been ended. Sign in again.")
+        await self._clients.keep(client)
+        return await self._tokens(grant, secret)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
         if grant := await self._grant("access", token):
@@ -168,15 +208,16 @@ class SignIns(OAuthProvider):
         if grant and (sign_in := await self._sign_in(grant)):
             await self._hub.access.sign_out(sign_in)
 
-    async def _exchange(self, kind: str, secret: str) -> OAuthToken:
-        if (found := await self._take(kind, secret)) is None:
-            raise TokenError("invalid_grant", "It has been used.")
-        grant = Grant.model_validate(found)
-        return OAuthToken(
-            access_token=await self._issue("access", grant),
-            refresh_token=await self._issue("refresh", grant),
-            expires_in=int(LASTS["access"]),
-        )
+    async def _spend(self, refresh_token: str) -> None:
+        """Its grace begins first, so that a use in parallel never finds it spent and without one."""
+        key, grace = digest_of(refresh_token), Grace(salt=secrets.token_urlsafe(32))
+        await self._store.put_if_absent(key, grace.model_dump(), collection="oauth-grace", ttl=LASTS["grace"])
+        await self._store.put(key, {"spent": True}, collection="oauth-spent", ttl=LASTS["spent"])
+
+    async def _tokens(self, grant: Grant, refresh_token: str) -> OAuthToken:
+        await self._put("refresh", refresh_token, grant)
+        access_token = await self._issue("access", grant)
+        return OAuthToken(access_token=access_token, refresh_token=refresh_token, expires_in=int(LASTS["access"]))
 
     async def _grant(self, kind: str, secret: str) -> Grant | None:
         found = await self._get(kind, secret)
@@ -190,9 +231,9 @@ class SignIns(OAuthProvider):
         await self._put(kind, secret := secrets.token_urlsafe(32), record)
         return secret
 
-    async def _put(self, kind: str, key: str, record: BaseModel, ttl: float | None = None) -> None:
+    async def _put(self, kind: str, key: str, record: BaseModel) -> None:
         value = record.model_dump(mode="json")
-        await self._store.put(digest_of(key), value, collection=f"oauth-{kind}", ttl=ttl or LASTS[kind])
+        await self._store.put(digest_of(key), value, collection=f"oauth-{kind}", ttl=LASTS[kind])
 
     async def _get(self, kind: str, key: str) -> dict[str, Any] | None:
         found: dict[str, Any] | None = await self._store.get(digest_of(key), collection=f"oauth-{kind}")
@@ -200,6 +241,10 @@ class SignIns(OAuthProvider):
 
     async def _take(self, kind: str, key: str) -> dict[str, Any] | None:
         return await self._store.take(digest_of(key), collection=f"oauth-{kind}")
+
+
+def _derived(secret: str, salt: str) -> str:
+    return hmac.new(secret.encode(), salt.encode(), "sha256").hexdigest()
 
 
 def _access(secret: str, client_id: str, token: TokenEntry | None) -> AccessToken | None:
