@@ -235,6 +235,16 @@ def test_a_reply_that_could_mean_two_questions_is_asked_which_and_an_old_button_
     assert agent.messages.ask(id=second.id, wait=20).answer.choice == "Yes"
 
 
+def test_a_question_that_is_answered_in_words_loses_its_buttons_for_good(bridge, workspace, slack):
+    agent = workspace.agent("deployer")
+    question = agent.messages.post(text="Ship it?", to=["dana"], options=["Ship"]).message
+    assert bridge.shown("Ship it?")["blocks"]
+    workspace.admin.messages.post(text="Not today", reply_to=question.id)
+    eventually(lambda: not bridge.shown("Ship it?")["blocks"])
+    agent.messages.edit(id=question.id, text="Ship it now?")
+    assert bridge.shown("Ship it now?")["blocks"] == []
+
+
 @pytest.mark.promise("inert")
 def test_an_agents_text_pings_nobody(bridge, workspace, slack):
     agent = workspace.agent("loud")

@@ -31,8 +31,11 @@ def look(activity: Activity, paths: list[str] | None, deadline: float, tell: Cal
     for path in found.unprotected[:1]:
         sizes = f"{LARGEST_FILE >> 20} MiB for a file and {MOST_BYTES >> 20} MiB for a checkout"
         tell("unkept", f"IACP cannot bring back {label(as_text(path))} if it is lost. It keeps at most {sizes}.")
-    if not found.is_whole:
-        limit = f"It follows {observer.MOST_FILES:,}, as fast as it can, and the rest are not protected"
+    if not found.is_whole and len(found.journal.changes) < observer.MOST_FILES:
+        text = f"IACP ran out of time as it looked at the changes in {activity.root}."
+        tell("untracked", f"{text} Work goes on, and the rest are protected once it has caught up.")
+    elif not found.is_whole:
+        limit = f"It follows {observer.MOST_FILES:,}, and the rest are not protected"
         tell("crowded", f"{activity.root} has too many uncommitted files for IACP. {limit}. Commit or ignore some.")
 
 

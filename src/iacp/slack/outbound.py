@@ -75,9 +75,14 @@ class Outbound:
             return
         if is_new and message.reply_to and not self._thread_ts(message.thread):
             await self._show_start(departure)
-        await self._show(departure, message)
-        if message.choice is not None and message.reply_to:
-            await self._remove_buttons(departure, await self._fetch(message.reply_to))
+        await self._show(departure, message, with_buttons=is_new or not await self._answer_to(message))
+        if message.reply_to and await self._answer_to(question := await self._fetch(message.reply_to)) == message.id:
+            await self._remove_buttons(departure, question)
+
+    async def _answer_to(self, question: Message) -> int | None:
+        """The one that stands, if it has buttons."""
+        found = (await self._parties.hub.inbox.deliveries(messages=[question.id])).progress if question.options else []
+        return next((each.answer.id for each in found if each.answer), None)
 
     async def _look_for_post(self, thread: int, tried_at: float) -> None:
         """Slack has no idempotency key, so the only way to know whether a post landed is to look."""
