@@ -127,7 +127,7 @@ def assert_a_new_app_passes_its_tests_and_the_judges(machine, venv):
         "it would reinstall"
     )
     own_tests = machine.start(venv / "bin/pytest", "-q", cwd=folder)
-    machine.start(venv / "bin/python", "app.py", cwd=folder, env={"PORT": str(port)})
+    machine.start(venv / "bin/python", "app.py", cwd=folder, env={"PORT": str(port), "APP_DOMAIN": "https://rail.test"})
     eventually(lambda: is_listening(port), 60)
     url = f"http://127.0.0.1:{port}/mcp"
     assert "Nothing found" in machine.iacp("app", "check", url).stdout

@@ -52,7 +52,7 @@ class Users(TokenVerifier):
 
 def shop(folder, **options):
     """Each payment and each order is a line in the folder's `ledger`."""
-    app = App("shop", state=Basket, store=SqliteStore(folder / "shop.db"), domain="https://shop.example", **options)
+    app = App("shop", state=Basket, store=SqliteStore(folder / "shop.db"), domain="https://shop.test", **options)
     page = folder / "till.html"
     if not page.exists():
         page.write_text("<html><head></head></html>")
@@ -130,13 +130,14 @@ class Result:
         self.step = self.content["agent_directions"]["assistant_instruction"]
         self.output = self.content["output"]
         self.code = self.output["code"] if result.is_error else None
-        self.shown = (result.meta or {}).get("iacp/view")
+        self.meta = result.meta or {}
+        self.shown = self.meta.get("iacp/view")
 
 
 class Caller:
-    def __init__(self, server, session="a-conversation-of-the-host", **options):
+    def __init__(self, server, session="a-conversation-of-the-host", meta=None, **options):
         self._server = server
-        self._meta = {"openai/session": session} if session else None
+        self._meta = ({"openai/session": session} if session else {}) | (meta or {}) or None
         # Plain http has no use for the certificates, and reading them costs more than a call.
         self._options = options | {"verify": False} if isinstance(server, str) else options
 

@@ -1,10 +1,13 @@
 import asyncio
 from hashlib import sha256
 
+import pytest
 from fastmcp import Client, FastMCP
 from fastmcp.apps import AppConfig
 
+from iacp.handoff import App, ToolResults
 from iacp.handoff.domains import fault_in_domain
+from iacp.handoff.stock import ShortList
 from iacp.handoff.submission import check
 from tests.handoff.shop import shop
 from tests.support.counter import Counter
@@ -32,6 +35,20 @@ def test_at_a_public_url_claudes_domain_must_be_the_one_for_that_url():
     own = f"{sha256(url.encode()).hexdigest()[:32]}.claudemcpcontent.com"
     assert fault_in_domain(own, url) is None
     assert own in fault_in_domain(f"{'0f' * 16}.claudemcpcontent.com", url)
+
+
+@pytest.mark.parametrize(
+    ("domain", "is_refused"),
+    [("https://starter.example", True), ("https://app.example.com", True), ("https://counterexample.com", False)],
+)
+def test_a_placeholder_is_not_a_domain(domain, is_refused):
+    app = App("rail", domain=domain)
+
+    @app.tool(read_only=True, destructive=False, open_world=False, widget=app.widget("trains", ShortList))
+    def show() -> ToolResults[None]:
+        """Show."""
+
+    assert ("is a placeholder" in problems(app.server())) == is_refused
 
 
 def test_each_thing_that_would_be_refused_is_named():

@@ -17,6 +17,7 @@ from iacp.handoff.domains import fault_in_domain
 LARGEST_WIDGET = 500_000
 LONGEST_STATUS = 64
 
+_PLACEHOLDER = re.compile(r"(^|\.)example(\.(com|net|org))?$")
 _SCRIPT_BODY = re.compile(r"(<script\b[^>]*>).*?</script>", re.DOTALL | re.IGNORECASE)
 _LOADED = re.compile(
     r"""(?:<(?:script|img|link|source|audio|video)\b[^>]*?\b(?:src|href)=|url\()["']?(https?://[^/"'\s)>]+)""",
@@ -76,6 +77,9 @@ def _of_widget(page: TextResourceContents, url: str) -> Iterator[str]:
         yield fault
     if not meta.get("openai/widgetDomain"):
         yield "It has no widget domain (openai/widgetDomain). In the kit, that is App(domain=...)."
+    for domain in dict.fromkeys(filter(None, [ui.get("domain"), meta.get("openai/widgetDomain")])):
+        if _PLACEHOLDER.search(urlsplit(domain).hostname or domain):
+            yield f"Its widget domain, {domain}, is a placeholder. Give the address that the app is served at."
     if ui.get("csp") is None and meta.get("openai/widgetCSP") is None:
         yield "It declares no content security policy (_meta.ui.csp)."
     allowed = [
