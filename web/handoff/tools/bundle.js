@@ -1,6 +1,6 @@
 // Turns source into one HTML file that needs no network.
 
-import { mkdir, readdir, writeFile } from "node:fs/promises";
+import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { build } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
@@ -15,12 +15,16 @@ process.env.NODE_ENV = "production";
  * Builds each `NAME.tsx` of a folder to `NAME.html` in another.
  * @param {string} from
  * @param {string} to
+ * @param {string[]} [served] The pages that must start a widget. Default: all of them.
  */
-export async function buildWidgets(from, to) {
+export async function buildWidgets(from, to, served) {
   for (const file of (await readdir(from)).filter((name) => name.endsWith(".tsx"))) {
     const name = `${path.basename(file, ".tsx")}.html`;
     const page = path.resolve(from, name);
     const html = await bundle(page, [pageAround(file, page)]);
+    if ((served?.includes(name) ?? true) && !starts(html, await readFile(path.join(from, file), "utf8"))) {
+      throw new Error(`${file} never calls mount(), so it would show nothing. End it with mount(YourWidget).`);
+    }
     const size = Buffer.byteLength(html);
     if (size > WIDGET_LIMIT) {
       const advice = "Import less, or load images from a declared domain.";
@@ -28,6 +32,16 @@ export async function buildWidgets(from, to) {
     }
     await save(path.join(to, name), html);
   }
+}
+
+/**
+ * The bundler drops `mount` unless something can reach it, and only `mount` looks for the tag that names a widget.
+ * A widget that takes nothing from the kit starts in a way of its own.
+ * @param {string} html
+ * @param {string} source
+ */
+function starts(html, source) {
+  return html.includes("iacp-widget") || (!source.includes("@iacp/handoff") && html.includes("ui/initialize"));
 }
 
 /**

@@ -33,7 +33,8 @@ def build(app: Annotated[str, typer.Argument(help="The app, as MODULE:NAME.")] =
     """
     from iacp.handoff.schemas import widget_schema
 
-    schema = widget_schema(widget.view_type for widget in import_app(app).widgets.values())
+    widgets = import_app(app).widgets.values()
+    schema = widget_schema(widget.view_type for widget in widgets)
     if not any(WIDGETS.glob("*.tsx")):
         raise LocalError("There is no widgets/NAME.tsx here to build. The stock widgets need no build.")
     _require_node()
@@ -46,7 +47,8 @@ def build(app: Annotated[str, typer.Argument(help="The app, as MODULE:NAME.")] =
     types = ["node", tools / "types.js", WIDGETS / "generated.ts"]
     _run("The types could not be generated.", *map(str, types), given=json.dumps(schema))
     _run("The widgets have type errors.", KIT / "node_modules/.bin/tsc", "--project", WIDGETS)
-    _run("The widgets could not be built.", "node", tools / "widgets.js", WIDGETS, WIDGETS / "dist")
+    served = [widget.file.name for widget in widgets if widget.file]
+    _run("The widgets could not be built.", "node", tools / "widgets.js", WIDGETS, WIDGETS / "dist", *served)
 
 
 def import_app(target: str) -> "App":
