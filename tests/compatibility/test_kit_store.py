@@ -1,7 +1,9 @@
 """An app on today's kit carries on the conversations that it had on a release's."""
 
+import asyncio
 import json
 
+from iacp.handoff import journal
 from tests.compatibility.programs import kit_app
 from tests.compatibility.programs.kit_app import call, press
 
@@ -24,3 +26,7 @@ def test_conversations_keep_their_state_their_widgets_and_what_was_done(release,
     assert (decision["event"], decision["data"]) == ("selected", {"id": "T9"})
     result = call(app, "decided", "review_trip").structured_content
     assert (result["output"], "T9" in result["widget_events"][0]) == ({"bags": [], "train": "T9"}, True)
+
+    *_, log = asyncio.run(journal.read_all(app.store, app.name)).values()
+    assert [each.tool for each in log] == ["search_trains", "choose_train", "review_trip"]
+    assert journal.followed(log) == [True, True, None]

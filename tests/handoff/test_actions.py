@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from iacp.handoff import App, Conversation, ToolResults, wait_for_widget
+from iacp.handoff import App, Conversation, Failure, ToolResults, wait_for_widget
 from tests.handoff.shop import Added, Caller, Till, ledger, shop
 
 
@@ -39,7 +39,9 @@ def test_adding_twice_on_purpose_adds_two_and_a_double_click_pays_once(call, tmp
         return await asyncio.gather(*(call.acall("pay", action_id=id, **click) for id in ("3", "4")))
 
     reports = [each.shown["report"] for each in asyncio.run(double_click())]
-    assert list(filter(None, reports)) == [{"text": "The user paid. Next, call `receipt`.", "by": "message"}]
+    late, first = sorted(reports, key=lambda report: report["by"])
+    assert first == {"text": "The user paid. Next, call `receipt`.", "by": "message"}
+    assert (late["by"], "was ignored" in late["text"]) == ("context", True)
     assert ledger(tmp_path) == ["payment"]
     assert call("open_view", widget="till", view=shown["id"]).shown["decision"] == {"event": "paid", "data": {}}
 
@@ -88,6 +90,15 @@ def test_a_view_that_was_replaced_or_settled_elsewhere_takes_no_event(call, tmp_
     assert ledger(tmp_path) == ["tea"]
 
 
+def test_a_decision_stands_after_other_calls_until_there_is_something_else_to_decide(call):
+    call.press(call("open_till").shown, "pay", "1")
+    for note in range(12):
+        call("receipt", note=str(note))
+    assert call("open_till").code == "already_decided"
+    call("order", item="tea", action_id="2")
+    assert call("open_till").shown["view"]["outcome"] is None
+
+
 def test_a_press_on_a_settled_view_fits_the_output_schema_of_a_typed_action(call):
     """The client checks each result against its schema, as hosts do."""
     shown = call("open_till").shown
@@ -120,9 +131,11 @@ def test_pressing_again_after_an_unknown_outcome_has_the_same_idempotency_key(tm
         keys.append(chat.action_id)
         if len(keys) == 1:
             raise TimeoutError
+        if len(keys) == 2:
+            raise Failure("down", "It is down.")
         return wait_for_widget(None, view)
 
     call = Caller(app.server())
     shown = call("show").shown
-    assert [call.press(shown, "add", id, item="tea").code for id in "123"] == ["outcome_unknown", None, None]
-    assert keys[0] == keys[1] != keys[2]
+    assert [call.press(shown, "add", id, item="tea").code for id in "1234"] == ["outcome_unknown", "down", None, None]
+    assert keys[0] == keys[1] == keys[2] != keys[3]

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -9,6 +10,18 @@ from tests.support.in_process import iacp_app
 from tests.support.machine import PROJECT
 
 KIT = PROJECT / "web/handoff"
+WRONG_FIELDS = """
+export function useEvents() {
+  const { act } = useWidget<SeatMapWidget>();
+  const picked = { seat: 1, note: "aisle" };
+  act("seat_picked", picked);
+  act("seat_picked", { seat: 1, row: 2 });
+  act("seat_picked", { ...picked, ...{ row: 2 } });
+  [{ seat: 1, row: 2 }].forEach((each) => act("seat_picked", each));
+  useWidget<{ view: { outcome: null }; events: { left: {} } }>().act("left", { row: 2 });
+  useWidget().act("anything", { goes: [1] });
+}
+"""
 
 
 def test_the_generated_types_are_current(machine):
@@ -48,6 +61,19 @@ def test_an_apps_widget_is_built_unless_it_disagrees_with_the_models_or_is_too_b
     assert (mistyped.returncode, compiler.err + mistyped.stderr) == (1, "iacp: The widgets have type errors.\n")
 
     (folder / "app.py").write_text(APP)
+    (folder / "widgets/seats.tsx").write_text(WIDGET + WRONG_FIELDS)
+    assert iacp_app(machine, "build", cwd=folder).returncode == 1
+    lines = re.findall(r"seats.tsx\((\d+),", capfd.readouterr().out)
+    assert [(WIDGET + WRONG_FIELDS).splitlines()[int(each) - 1] for each in lines] == re.findall(
+        ".*row.*", WRONG_FIELDS
+    )
+
+    (folder / "widgets/seats.tsx").write_text(
+        WIDGET.replace("mount(function", "export const start = () => mount(function")
+    )
+    assert iacp_app(machine, "build", cwd=folder).returncode == 1
+    assert "seats.tsx never calls mount()" in capfd.readouterr().err
+
     (folder / "widgets/seats.tsx").write_text(WIDGET.replace("Take seat", "long " * 20_000))
     assert iacp_app(machine, "build", cwd=folder).returncode == 1
     assert "the limit is 500 KB" in capfd.readouterr().err

@@ -5,6 +5,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from key_value.aio.stores.memory import MemoryStore
 
+from iacp.handoff import SqliteStore, journal
 from iacp.handoff.host.web import serving
 from tests.handoff.shop import Caller, Users, ledger, shop
 from tests.support.machine import PROJECT, eventually, free_port, is_listening
@@ -81,3 +82,6 @@ def test_state_is_one_users_on_any_process_and_protocol_and_outlives_a_crash(mac
     assert process.wait() == 1
     assert legacy("order", item="crash", action_id="9").code == "outcome_unknown"
     assert (ledger(machine.home).count("crash"), items(legacy)) == (1, ["tea"] * 8)
+    logs = asyncio.run(journal.read_all(SqliteStore(machine.home / "shop.db"), "shop")).values()
+    crashes = [each.outcome for log in logs for each in log if each.arguments.get("item") == "crash"]
+    assert crashes == ["unfinished", "replayed"]

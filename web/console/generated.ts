@@ -441,7 +441,7 @@ export interface Conflict {
   sides: [ConflictSide, ConflictSide];
   /**
    * @minItems 1
-   * @maxItems 10
+   * @maxItems 5
    */
   parts: [ConflictPart, ...ConflictPart[]];
   adapter: number;
@@ -458,7 +458,7 @@ export interface ConflictSide {
   place: string | null;
   branch: string | null;
   /**
-   * @maxItems 20
+   * @maxItems 8
    */
   agents: string[];
 }

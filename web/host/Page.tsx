@@ -1,7 +1,7 @@
 /** Three panes: side by side, or one at a time in a narrow window. */
 
-import { useState } from "react";
-import { useSnapshot } from "./backend";
+import { useEffect, useState } from "react";
+import { send, shownInTranscript, useSnapshot } from "./backend";
 import { Composer } from "./Composer";
 import { ModelView } from "./ModelView";
 import { Sidebar } from "./Sidebar";
@@ -14,6 +14,13 @@ export function Page() {
   const { snapshot, problem } = useSnapshot();
   const [theme, setTheme] = useTheme();
   const [shown, show] = useState("chat");
+  // The author comes back here from changing the app.
+  useEffect(() => {
+    const relist = () => void send("relist", {}).catch(shownInTranscript);
+    relist();
+    addEventListener("focus", relist);
+    return () => removeEventListener("focus", relist);
+  }, []);
   const alert = problem && <p role="alert">{problem}</p>;
   if (!snapshot) return alert;
 
@@ -29,6 +36,7 @@ export function Page() {
       <Sidebar snapshot={snapshot} theme={theme} onTheme={setTheme} />
       <main>
         {alert}
+        {snapshot.crash && <pre role="alert">{snapshot.crash}</pre>}
         <Transcript snapshot={snapshot} theme={theme} />
         <Composer snapshot={snapshot} />
       </main>

@@ -59,6 +59,7 @@ function CallRow({ call, theme }: { call: Call; theme: McpUiTheme }) {
         {hidden && <Json title="_meta, which the model never sees" value={hidden} />}
       </details>
       {call.failure && <p role="alert">{call.failure}</p>}
+      {call.traceback && <pre role="alert">{call.traceback}</pre>}
       {call.has_widget && (
         <>
           <button className="link" onClick={() => setLoads(loads + 1)}>

@@ -17,6 +17,7 @@ export interface Call {
   times_sent: number;
   result?: CallToolResult;
   failure?: string;
+  traceback?: string;
   for_model?: string;
 }
 
@@ -42,6 +43,7 @@ export interface Snapshot {
   sidebar: Tool[];
   switches: { fault: string; effect: string; is_on: boolean }[];
   entries: Entry[];
+  crash: string | null;
 }
 
 export interface LoadedWidget {
@@ -55,6 +57,7 @@ export interface LoadedWidget {
 interface Commands {
   watch(given: { after: number }): Snapshot;
   new_conversation(given: object): null;
+  relist(given: object): null;
   switch(given: { fault: string; is_on: boolean }): null;
   say(given: { text: string }): null;
   call_for_model(given: { tool: string; arguments: Fields }): null;

@@ -6,7 +6,16 @@ It needs no hub, and imports nothing else from IACP.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from iacp.handoff.results import AgentDirections, Failure, ToolResults, call_tool, done, explain, wait_for_widget
+from iacp.handoff.results import (
+    AgentDirections,
+    Failure,
+    ToolResults,
+    call_tool,
+    done,
+    explain,
+    ignored,
+    wait_for_widget,
+)
 from iacp.handoff.views import Event, View
 
 if TYPE_CHECKING:
@@ -26,6 +35,7 @@ __all__ = [
     "call_tool",
     "done",
     "explain",
+    "ignored",
     "wait_for_widget",
 ]
 

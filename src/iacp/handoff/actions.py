@@ -3,20 +3,20 @@
 import logging
 import re
 import secrets
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from string import Formatter
 from typing import Annotated, Any
 
 from fastmcp.tools import ToolResult
 from pydantic import BaseModel, Field, ValidationError
 
-from iacp.handoff import conversations, journal
+from iacp.handoff import conversations, developer, journal
 from iacp.handoff.calls import Surroundings, Visit
 from iacp.handoff.conversations import Conversation, Conversations, digest
 from iacp.handoff.handlers import Handler, failure_for, parse
-from iacp.handoff.memory import Memory, News, Showing, dumped, restored
+from iacp.handoff.memory import OVERTAKEN, Memory, News, Showing, dumped, restored
 from iacp.handoff.replies import Reply
-from iacp.handoff.results import AgentDirections, Failure, Step
+from iacp.handoff.results import AgentDirections, Failure, Step, as_step, ignored
 from iacp.handoff.views import Decision, Event, Report, View
 from iacp.handoff.widgets import Widget
 
@@ -25,8 +25,6 @@ log = logging.getLogger("iacp.handoff")
 # Too short and too plain to carry an instruction: a number, a time, a code, a UUID.
 _ID = re.compile(r"[A-Za-z0-9]{1,24}([.:/_-][A-Za-z0-9]{1,24}){0,2}|[0-9a-fA-FTZ.:+-]{1,40}")
 _NOTHING = Reply(directions=AgentDirections("Nothing more is needed."), output=None, kind="done")
-# Shaped as a problem, which every action's output schema allows, whatever its function returns.
-_IGNORED = _NOTHING.but(output={"code": "ignored", "detail": "This was settled already, so the press changed nothing."})
 
 
 class OpenView(BaseModel):
@@ -37,10 +35,12 @@ class OpenView(BaseModel):
 class Action:
     """`reports` is what the model is told, with `{fields}` of the event or of the output."""
 
-    def __init__(self, handler: Handler, widget: Widget, reports: str) -> None:
+    def __init__(self, handler: Handler, widget: Widget, reports: str, once: bool, closes: Sequence[Widget]) -> None:
         self.handler = handler
         self.widget = widget
+        self._closes = closes
         self._reports = reports
+        self._once = once
         self._context, self._view, event = handler.take(Conversation), handler.take(View), handler.take(Event)
         if event is None or handler.parameters:
             raise TypeError(f"{handler.name} must take an Event, and besides that only its View and a Conversation.")
@@ -62,57 +62,78 @@ class Action:
     async def __call__(self, given: dict[str, Any], around: Surroundings) -> ToolResult:
         store = around.conversations
         assert store is not None, "only an app with conversations has widgets"
-        began, proof = datetime.now(UTC), str(given.get("proof", ""))
-        id = str(given.get("view", ""))
-        place = conversations.locate_view(id)
-        if not proof:
-            raise _not_the_widget()
-        async with store.alone(place):
+        id, proof = str(given.get("view", "")), str(given.get("proof", ""))
+        place = conversations.locate_view(id) if id else conversations.locate(None)
+        line = journal.Line("widget" if proof else "model", self.handler.name, given)
+        async with store.recording_refusal(place, line), store.alone(place):
+            if not proof:
+                raise _not_the_widget()
             memory = await store.load(place) or Memory()
             showing = _showing(memory, id, self.widget)
             if not secrets.compare_digest(proof.encode(), showing.proof.encode()):
                 raise _not_the_widget()
             arguments = dict(parse(self.arguments, given))
+            line.arguments = dict(arguments["event"])
             action = digest(place.key, id, self.event_name, arguments["action_id"])[:32]
-            reply, news = memory.actions.get(action), None
-            if reply is None:
-                reply, news = await self._act(arguments["event"], action, showing, Visit(store, place, memory, around))
-                await store.save(place, memory)
-                entry = journal.Entry.of(
-                    began, self.handler.name, dict(arguments["event"]), reply, by="widget", report=news and news.text
-                )
-                await store.record(place, entry)
-        # A retry is given the report too, since the first answer may never have arrived.
+            visit = Visit(store, place, memory, around, line)
+            if (reply := memory.actions.get(action)) is None:
+                reply = await self._act(arguments["event"], action, showing, visit)
+            else:
+                visit.outcome = "replayed"
+                # A retry is given the report too, since the first answer may never have arrived.
+                reply = reply if reply.widget_events else self._reported_as(self._failed(reply), action, reply, memory)
+            # A killed process has done its write, and has saved nothing since it began.
+            if not (visit.outcome is None and developer.asks_for_a_kill()):
+                await visit.end(reply)
         starts_a_turn = reply.code is None and reply.kind in ("call", "explain")
         reports = [Report(text=text, by="message" if starts_a_turn else "context") for text in reply.widget_events]
         return reply.but(widget_events=[]).result(shown=showing.state(id, self.widget, *reports))
 
-    async def _act(self, event: Event, action: str, showing: Showing, visit: Visit) -> tuple[Reply, News | None]:
+    async def _act(self, event: Event, action: str, showing: Showing, visit: Visit) -> Reply:
         memory = visit.memory
         try:
             view = await _current(showing, self.widget)
             if view.outcome is not None:
-                return _IGNORED, None
+                visit.outcome = "ignored"
+                return self._too_late(showing, memory)
             view.check(event)
         except Exception as error:
             reply = Reply.of(failure_for(error, visit.around.translations, False, self.handler.name))
+            visit.outcome = "refused"
         else:
             # Pressing again after "this may have been done" is a retry, though the widget gives it a new id.
-            press = digest(self.event_name, event.model_dump_json())[:24]
+            press = self.event_name if self._once else digest(self.event_name, event.model_dump_json())[:24]
             first_try = showing.unsure.setdefault(press, action)
+            memory.changes += 1
             await visit.begin_write(action)
             reply = await self._run(event, view, first_try, showing, visit)
-            if reply.code != "outcome_unknown":
+            # That a later try failed says nothing of the first.
+            if reply.code is None or (reply.code != "outcome_unknown" and first_try == action):
                 del showing.unsure[press]
-        news = self._news(event, reply)
-        if reply.code is None and not showing.is_open:
+        if reply.code is not None:
+            return self._reported_as(self._failed(reply), action, reply, memory)
+        if reply.is_ignored:
+            visit.outcome = "ignored"
+            return self._reported_as(self._ignored(reply), action, reply, memory)
+        news = self._done(event, reply)
+        if not showing.is_open:
             showing.decision = Decision(event=self.event_name, data=event.model_dump(mode="json", by_alias=True))
-            showing.news = news
-        memory.changes += 1
-        memory.note_news(news)
-        reply = reply.but(widget_events=[news.told()])
-        memory.note_action(action, reply)
-        return reply, news
+            showing.news, showing.decided_at = news, memory.changes
+        for widget in self._closes:
+            memory.close(widget, OVERTAKEN)
+        return self._reported_as(news, action, reply, memory)
+
+    def _too_late(self, showing: Showing, memory: Memory) -> Reply:
+        """Its report takes the place of the widget's last, so it repeats what was decided."""
+        if showing.unsure:
+            step = ignored("It is closed, and an earlier try may or may not have been done.")
+        else:
+            step = ignored("It had been replaced." if showing.is_replaced else "It had been settled already.")
+        reply = Reply.after(as_step(step))
+        report = self._ignored(reply).text
+        if news := showing.news:
+            report += f" Before that: {news.told() if news in memory.news else news.text}"
+        return reply.but(widget_events=[report])
 
     async def _run(self, event: Event, view: View, action: str, showing: Showing, visit: Visit) -> Reply:
         memory, around = visit.memory, visit.around
@@ -123,7 +144,7 @@ class Action:
             after = step.view or view
             if not isinstance(after, self.widget.view_type):
                 raise TypeError(f"its widget does not show a {type(after).__name__}")
-            if step.kind != "wait":
+            if step.kind != "wait" and not step.is_ignored:
                 after.outcome = after.outcome or ("Cancelled." if self.event_name == "cancelled" else "Done.")
             showing.view, memory.state = dumped(after), dumped(chat.state)
 
@@ -131,11 +152,26 @@ class Action:
         arguments = {self._event_parameter: event, **{taken[0]: value for taken, value in supplied if taken}}
         return await self.handler.run(arguments, accept, around.translations, writes=True)
 
-    def _news(self, event: Event, reply: Reply) -> News:
-        """The host gives this text the user's authority, so nothing goes into it but the app's words and ids."""
-        if reply.code is not None:
-            failed = f"The user's action `{self.event_name}` in the widget `{self.widget.name}` failed ({reply.code})."
-            return News(text=f"{failed} The widget has told them.")
+    def _reported_as(self, news: News, action: str, reply: Reply, memory: Memory) -> Reply:
+        reply = reply.but(widget_events=[news.told()])
+        memory.note_news(news)
+        memory.note_action(action, reply)
+        return reply
+
+    # The host gives these texts the user's authority, so nothing goes into them but the app's words and ids.
+
+    @property
+    def _press(self) -> str:
+        return f"The user's action `{self.event_name}` in the widget `{self.widget.name}`"
+
+    def _failed(self, reply: Reply) -> News:
+        fate = "may or may not have been done" if reply.code == "outcome_unknown" else "failed"
+        return News(text=f"{self._press} {fate} ({reply.code}). The widget has told them.")
+
+    def _ignored(self, reply: Reply) -> News:
+        return News(text=f"{self._press} was ignored. {reply.output['detail']}")
+
+    def _done(self, event: Event, reply: Reply) -> News:
         facts = event.model_dump(mode="json") | (reply.output if isinstance(reply.output, dict) else {})
         text = self._reports.format_map({name: _as_id(facts.get(name)) for name in self._reported})
         if reply.kind == "wait":

@@ -85,7 +85,7 @@ class App:
         """A stock view needs no `html`. If it `replaces`, showing it again closes the one before."""
         if self._state is None or name in self.widgets:
             raise ValueError(f"The widget {name} needs a name of its own, and an app whose `state` is not None.")
-        file = Path(html) if html else None
+        file = Path(html).absolute() if html else None
         made = Widget(self.name, checked(name), view, file, description, connect_domains, resource_domains, replaces)
         return self.widgets.setdefault(name, made)
 
@@ -125,11 +125,19 @@ class App:
         open_world: bool,
         then: Sequence[str] = (),
         formerly: Sequence[str] = (),
+        once: bool = False,
+        closes: Sequence[Widget] = (),
     ) -> Callable[[F], F]:
-        """What an event of that widget does. Only the widget can call it. `reports` it in the third person."""
+        """What an event of that widget does. Only the widget can call it. `reports` it in the third person.
+
+        If it happens `once` for a view, a try after an unknown outcome keeps its `chat.action_id` even if the user has
+        changed the event. It `closes` the open views of the widgets that it makes out of date.
+        """
 
         def register(function: F) -> F:
-            action = Action(Handler(function), widget, reports)
+            action = Action(Handler(function), widget, reports, once, closes)
+            if any(each not in self.widgets.values() for each in closes):
+                raise ValueError(f"{action.handler.name} closes a widget that this app's `widget` did not make.")
             if widget.actions.setdefault(action.event_name, action.handler.name) != action.handler.name:
                 raise ValueError(f"The event {action.event_name} of {widget.name} has an action already.")
             self._add(action, _hints(False, destructive, open_world, True), APP_ONLY, then, formerly)
@@ -153,8 +161,8 @@ class App:
             if target not in for_the_model:
                 raise ValueError(f"{source} leads to `{target}`, which is not a tool that the model can call.")
         server = FastMCP(self.name, mask_error_details=True, **self._describing)
-        server.add_middleware(OldDefinitions(self._renamed, for_the_model))
         store = Conversations(self.name, self._state, self.store, self._ttl) if self._state else None
+        server.add_middleware(OldDefinitions(self._renamed, for_the_model, store))
         around = Surroundings(store, self._translations, for_the_model)
         add = partial(HandoffTool, translations=self._translations, seen_through=store is not None)
         for name, (tool, hints, meta) in self._tools.items():

@@ -3,24 +3,23 @@
 import time
 from collections.abc import Container
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from fastmcp.tools import ToolResult
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel, Field
 
-from iacp.handoff import conversations, journal
+from iacp.handoff import conversations, decided, journal
 from iacp.handoff.conversations import Conversation, Conversations, Place, digest
 from iacp.handoff.handlers import Handler, Translations, parse
 from iacp.handoff.memory import EarlierCall, Memory, dumped
 from iacp.handoff.replies import Reply
 from iacp.handoff.results import AgentDirections, Failure, Step, internal_error
+from iacp.handoff.views import View
 from iacp.handoff.widgets import Widget
 
-# In seconds: the same call and the same result within this is a loop, and within the second, a host's own retry.
+# In seconds: the same call and the same result within this is a loop.
 LOOP_WITHIN = 60
-RETRY_WITHIN = 5
 
 _HANDLE = Annotated[str | None, Field(description="From an earlier result of this app, if one had it.")], None
 _ACTION_ID = Annotated[str, Field(min_length=1, description="Make up a new one for each request; reuse it to retry.")]
@@ -40,19 +39,26 @@ class Surroundings:
             raise LookupError(f"its directions name `{step.tool}`, which is not a tool that the model can call")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Visit:
-    """One call's time alone in its conversation."""
+    """One call's time alone in its conversation. `outcome` is for the log."""
 
     store: Conversations
     place: Place
     memory: Memory
     around: Surroundings
+    line: journal.Line
+    outcome: journal.Outcome | None = None
 
     async def begin_write(self, action: str) -> None:
         """Saves what a retry is told if this process dies before it knows better."""
         self.memory.note_action(action, Reply.of(internal_error(may_have_written=True)))
         await self.store.save(self.place, self.memory)
+        await self.store.record(self.place, self.line, None, "unfinished")
+
+    async def end(self, reply: Reply) -> None:
+        await self.store.save(self.place, self.memory)
+        await self.store.record(self.place, self.line, reply, self.outcome)
 
 
 class ModelTool:
@@ -87,26 +93,22 @@ class ModelTool:
             )
             return reply.result()
 
-        began, handle = datetime.now(UTC), given.get("conversation")
-        place = conversations.locate(handle if isinstance(handle, str) else None)
-        async with store.alone(place):
+        place, line = conversations.locate(given.get("conversation")), journal.Line("model", self.handler.name, given)
+        async with store.recording_refusal(place, line), store.alone(place):
             memory = await store.load(place) or (Memory() if place.is_hosts or place.is_new else None)
             if memory is None:
                 detail = "That conversation has expired, or is not yours."
                 raise Failure(
                     "conversation_expired", detail, "Start again from the first step, without `conversation`."
                 )
-            # Until they are parsed, nothing says which of them are secrets.
-            logged = {name: f"<{type(value).__name__}>" for name, value in given.items()}
+            visit = Visit(store, place, memory, around, line)
             try:
                 parsed = parse(self.arguments, given)
-                logged = {name: value for name, value in parsed if name in parsed.model_fields_set}
-                reply = await self._reply(dict(parsed), self._fingerprint(given), Visit(store, place, memory, around))
+                line.arguments = {name: value for name, value in parsed if name in parsed.model_fields_set}
+                reply = await self._reply(dict(parsed), self._fingerprint(given), visit)
             except Failure as failure:
-                reply = Reply.of(failure)
-            logged = {name: value for name, value in logged.items() if name not in ("conversation", "action_id")}
-            await store.save(place, memory)
-            await store.record(place, journal.Entry.of(began, self.handler.name, logged, reply, by="model"))
+                reply, visit.outcome = Reply.of(failure), "refused"
+            await visit.end(reply)
         showing = memory.showings.get(reply.view or "")
         shown = showing.state(str(reply.view), self.widget) if showing and self.widget else None
         return reply.result(None if place.is_hosts else place.handle, shown)
@@ -127,17 +129,29 @@ class ModelTool:
 
         last = memory.last_call(fingerprint)
         is_asked_afresh = self._polls or arguments.get("start_over")
-        if last and not is_asked_afresh and (decided := _already_decided(last.reply, memory)):
-            memory.news = []
-            return decided
+        if not is_asked_afresh and (refusal := decided.by_call(fingerprint, memory)):
+            return _in_place_of_asking(refusal, visit)
         if action and action in memory.actions:
+            visit.outcome = "replayed"
             return _replayed(memory.actions[action])
         if action:
             await visit.begin_write(action)
 
-        reply = await self._run(own, fingerprint, action, visit)
+        reply, view = await self._run(own, fingerprint, action, visit)
+        earlier = None if self._polls else memory.calls.get(fingerprint)
+        if view and self.widget:
+            question = digest(self.widget.name, reply.output, dumped(view))[:24]
+            # What has written must say so, whatever it goes on to ask.
+            may_refuse = not (is_asked_afresh or action)
+            if may_refuse and (refusal := decided.by_question(self.widget.name, question, memory)):
+                return _in_place_of_asking(refusal, visit)
+        if earlier and _is_a_loop(earlier, reply, dumped(view) if view else None, memory):
+            reply = _repeated(earlier.reply)
+        elif view and self.widget:
+            reply = reply.but(view=memory.show(visit.place.handle, self.widget, view, fingerprint, question))
+
         events = [each.told(in_result_of=self.handler.name) for each in memory.news]
-        if last and time.time() - last.at < RETRY_WITHIN:
+        if last and time.time() - last.at < journal.RETRY_WITHIN:
             events = [*last.reply.widget_events, *events]
         reply, memory.news = reply.but(widget_events=events), []
         if reply.code != "repeated_call":
@@ -148,7 +162,9 @@ class ModelTool:
             del memory.actions[action]
         return reply
 
-    async def _run(self, arguments: dict[str, Any], fingerprint: str, action: str | None, visit: Visit) -> Reply:
+    async def _run(
+        self, arguments: dict[str, Any], fingerprint: str, action: str | None, visit: Visit
+    ) -> tuple[Reply, View | None]:
         memory, chat = visit.memory, visit.store.context(visit.memory, action)
         before, view = dumped(chat.state), None
 
@@ -162,13 +178,12 @@ class ModelTool:
 
         supplied = {self._context[0]: chat} if self._context else {}
         reply = await self.handler.run(arguments | supplied, accept, visit.around.translations, self._may_harm)
-        earlier = None if self._polls else memory.calls.get(fingerprint)
-        if earlier and _is_a_loop(earlier, reply, dumped(view) if view else None, memory):
-            return _repeated(earlier.reply)
-        return reply.but(view=memory.show(visit.place.handle, self.widget, view)) if view and self.widget else reply
+        return reply, view
 
     def _check(self, step: Step[Any], around: Surroundings) -> None:
         around.check_next_tool(step)
+        if step.is_ignored:
+            raise TypeError("only an action can return `ignored`")
         if step.view is not None:
             if not (self.widget and isinstance(step.view, self.widget.view_type)):
                 raise TypeError(f"it has no widget that shows a {type(step.view).__name__}")
@@ -191,18 +206,12 @@ def _repeated(earlier: Reply) -> Reply:
     return Reply.of(failure).but(view=earlier.view, kind=earlier.kind, tool=earlier.tool)
 
 
-def _already_decided(earlier: Reply, memory: Memory) -> Reply | None:
-    showing = memory.showings.get(earlier.view or "")
-    if not (showing and showing.news):
-        return None
-    news = showing.news
-    step = f"This is decided, so do not ask again; if the user wants it anew, pass `start_over`. {news.told()}"
-    return Reply.of(Failure("already_decided", news.text, step)).but(
-        view=earlier.view,
-        kind="call" if news.next_tool else "explain",
-        tool=news.next_tool,
-        widget_events=[each.told() for each in memory.news if each != news],
-    )
+def _in_place_of_asking(refusal: Reply, visit: Visit) -> Reply:
+    """The refusal tells of the decision, and whatever else the user did goes with it."""
+    memory, visit.outcome = visit.memory, "refused"
+    others = [each.told() for each in memory.news if each != memory.showings[str(refusal.view)].news]
+    memory.news = []
+    return refusal.but(widget_events=others)
 
 
 def _replayed(reply: Reply) -> Reply:

@@ -19,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from iacp.handoff import journal
 from iacp.handoff.memory import Memory, restored
+from iacp.handoff.replies import Reply
 from iacp.handoff.results import Failure
 
 log = logging.getLogger("iacp.handoff")
@@ -63,14 +64,14 @@ class Place:
     is_new: bool = False
 
 
-def locate(handle: str | None) -> Place:
+def locate(handle: object) -> Place:
     """A host's own id for the conversation is surer than a handle that a model has copied."""
     request = get_context().request_context
     meta = (request and request.meta) or {}
     session = meta.get("openai/session")
     if isinstance(session, str) and len(session) >= (1 if current_principal() else SHORTEST_ANONYMOUS_ID):
         return _place(digest(session, meta.get("openai/subject"))[:24], is_hosts=True)
-    return _place(handle) if handle else _place(secrets.token_hex(12), is_new=True)
+    return _place(handle) if handle and isinstance(handle, str) else _place(secrets.token_hex(12), is_new=True)
 
 
 def locate_view(id: str) -> Place:
@@ -102,11 +103,24 @@ class Conversations:
         value = {"memory": memory.model_dump_json()}
         await self._store.put(place.key, value, collection=f"{self._name}-conversations", ttl=self._ttl)
 
-    async def record(self, place: Place, entry: journal.Entry) -> None:
+    async def record(
+        self, place: Place, line: journal.Line, reply: Reply | None, outcome: journal.Outcome | None
+    ) -> None:
         try:
-            await journal.append(self._store, self._name, place.key, entry, self._ttl)
+            # A call that is refused may not have the conversation alone.
+            async with self._locks.setdefault(f"log of {place.key}", asyncio.Lock()):
+                entry = line.entry(reply, outcome)
+                await journal.append(self._store, self._name, place.key, entry, line.request, self._ttl)
         except Exception:  # The call itself has succeeded, and must not be reported as failed.
             log.exception("The conversation's log could not be written")
+
+    @asynccontextmanager
+    async def recording_refusal(self, place: Place, line: journal.Line) -> AsyncIterator[None]:
+        try:
+            yield
+        except Failure as failure:
+            await self.record(place, line, Reply.of(failure), "refused")
+            raise
 
     def context(self, memory: Memory, action_id: str | None = None) -> Conversation[Any]:
         try:

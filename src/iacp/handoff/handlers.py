@@ -13,6 +13,8 @@ from fastmcp.utilities.json_schema import compress_schema, dereference_refs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
 from pydantic.json_schema import JsonSchemaMode, SkipJsonSchema
 
+from iacp.handoff import journal
+from iacp.handoff.conversations import Conversations, locate
 from iacp.handoff.replies import ConversationResults, Problem, Reply
 from iacp.handoff.results import Failure, Step, ToolResults, as_step, bad_arguments, internal_error
 
@@ -77,14 +79,17 @@ class Handler:
                 step = as_step(await self.function(**arguments))
             else:
                 step = as_step(await asyncio.to_thread(self.function, **arguments))
-            checked = self._output.validate_python(step.output)
-            output = self._output.dump_python(
-                checked, mode="json", by_alias=True, exclude_defaults=self._omits_defaults, warnings="error"
-            )
+            output = step.output if step.is_ignored else self._dumped(step.output)
             accept(step)
         except Exception as error:
             return Reply.of(failure_for(error, translations, writes, self.name))
-        return Reply(directions=step.agent_directions, output=output, kind=step.kind, tool=step.tool)
+        return Reply.after(step).but(output=output)
+
+    def _dumped(self, output: object) -> Any:
+        checked = self._output.validate_python(output)
+        return self._output.dump_python(
+            checked, mode="json", by_alias=True, exclude_defaults=self._omits_defaults, warnings="error"
+        )
 
 
 def failure_for(error: Exception, translations: Translations, writes: bool, where: str) -> Failure:
@@ -94,7 +99,9 @@ def failure_for(error: Exception, translations: Translations, writes: bool, wher
         if isinstance(error, kind):
             return translate(error)
     log.error("%s failed", where, exc_info=error)
-    return internal_error(may_have_written=writes)
+    failure = internal_error(may_have_written=writes)
+    failure.__cause__ = error
+    return failure
 
 
 def parse(model: type[M], arguments: dict[str, Any]) -> M:
@@ -128,9 +135,10 @@ class HandoffTool(Tool):
 class OldDefinitions(Middleware):
     """A host keeps the tool definitions that it was given, perhaps for weeks."""
 
-    def __init__(self, renamed: Mapping[str, str], tools: Collection[str]) -> None:
+    def __init__(self, renamed: Mapping[str, str], tools: Collection[str], store: Conversations | None) -> None:
         self._renamed = renamed
         self._tools = tools
+        self._store = store
 
     async def on_call_tool(self, context: MiddlewareContext[Any], call_next: CallNext[Any, ToolResult]) -> ToolResult:
         if name := self._renamed.get(context.message.name):
@@ -139,4 +147,9 @@ class OldDefinitions(Middleware):
             return await call_next(context)
         except NotFoundError:
             step = f"Use one of {', '.join(self._tools)}. If you have none of them, ask the user to refresh this app."
-            return Reply.of(Failure("unknown_tool", "This app has no such tool any more.", step)).result()
+            reply = Reply.of(Failure("unknown_tool", "This app has no such tool any more.", step))
+            if self._store:
+                given = context.message.arguments or {}
+                line = journal.Line("model", context.message.name, given)
+                await self._store.record(locate(given.get("conversation")), line, reply, "refused")
+            return reply.result()

@@ -1,8 +1,11 @@
 """Each conversation's log: what was called, what it was told to do next, and whether the model did that."""
 
+import hashlib
+import json
 import re
+import secrets
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 from key_value.aio.protocols import AsyncKeyValue
 from key_value.aio.protocols.key_value import AsyncEnumerateKeysProtocol
@@ -15,6 +18,11 @@ from iacp.handoff.results import Kind
 MOST_ENTRIES = 300
 LONGEST_TEXT = 200
 MASK = "***"
+# In seconds: the same request again within this is taken for the host's own retry.
+RETRY_WITHIN = 5
+
+# The function has not returned, as after a kill; or it was not run; or it ran, and did not do what was pressed.
+Outcome = Literal["unfinished", "replayed", "refused", "ignored"]
 
 _SECRET_NAME = re.compile(
     r"secret|passw|passphrase|token|credential|authoriz|cookie|api.?key|private.?key|card.?n|iban|\b(cv[cv]|pin|otp|ssn)\b",
@@ -28,6 +36,11 @@ _SECRET_TEXT = re.compile(
 
 
 class Entry(BaseModel):
+    """The model was sent `directions` and `widget_events`. A widget was given its `report`, which a host may lose.
+
+    This is a stored format: a field may be added, with a default.
+    """
+
     at: datetime
     ms: int
     by: Literal["model", "widget"]
@@ -38,20 +51,45 @@ class Entry(BaseModel):
     next_tool: str | None = None
     error: str | None = None
     report: str | None = None
+    id: str | None = None
+    outcome: Outcome | None = None
+    is_repeat: bool = False
+    widget_events: list[str] = []
 
-    @classmethod
-    def of(cls, began: datetime, tool: str, arguments: dict[str, Any], reply: Reply, **facts: Any) -> Self:
-        return cls(
-            at=began,
-            ms=round((datetime.now(UTC) - began).total_seconds() * 1000),
-            tool=tool,
-            arguments=masked(to_jsonable_python(arguments, fallback=str)),
-            directions=masked(reply.directions.assistant_instruction),
-            kind=reply.kind,
-            next_tool=reply.tool,
-            error=reply.code,
-            **facts,
+
+class Line:
+    """One call's place in the log. It is written before a write begins, and again when the call ends."""
+
+    def __init__(self, by: Literal["model", "widget"], tool: str, given: dict[str, Any]) -> None:
+        self.request = hashlib.sha256(json.dumps([tool, given], sort_keys=True, default=str).encode()).hexdigest()
+        # Until they are parsed, nothing says which of them are secrets.
+        self.arguments: dict[str, Any] = {name: f"<{type(value).__name__}>" for name, value in given.items()}
+        self._id = secrets.token_hex(4)
+        self._by = by
+        self._tool = tool
+        self._began = datetime.now(UTC)
+
+    def entry(self, reply: Reply | None, outcome: Outcome | None) -> Entry:
+        own = {name: value for name, value in self.arguments.items() if name not in ("conversation", "action_id")}
+        entry = Entry(
+            id=self._id,
+            at=self._began,
+            ms=round((datetime.now(UTC) - self._began).total_seconds() * 1000),
+            by=self._by,
+            tool=self._tool[:LONGEST_TEXT],
+            arguments=masked(to_jsonable_python(own, fallback=str)),
+            directions="",
+            kind="done",
+            outcome=outcome,
         )
+        if reply is None:
+            return entry
+        entry.kind, entry.next_tool, entry.error = reply.kind, reply.tool, reply.code
+        if self._by == "widget":
+            entry.report = " ".join(reply.widget_events) or None
+        else:
+            entry.directions, entry.widget_events = masked(reply.directions.assistant_instruction), reply.widget_events
+        return entry
 
 
 def masked(value: Any) -> Any:
@@ -68,10 +106,18 @@ def masked(value: Any) -> Any:
     return value
 
 
-async def append(store: AsyncKeyValue, app_name: str, key: str, entry: Entry, ttl: float) -> None:
-    earlier = (await store.get(key, collection=f"{app_name}-logs") or {}).get("entries", [])
-    entries = [*earlier, entry.model_dump(mode="json", exclude_none=True)][-MOST_ENTRIES:]
-    await store.put(key, {"entries": entries}, collection=f"{app_name}-logs", ttl=ttl)
+async def append(store: AsyncKeyValue, app_name: str, key: str, entry: Entry, request: str, ttl: float) -> None:
+    """It takes the place of the same call's unfinished entry."""
+    log = await store.get(key, collection=f"{app_name}-logs") or {}
+    entries = log.get("entries", [])
+    if begun := next((each for each in entries if each.get("id") == entry.id), None):
+        entries.remove(begun)
+        entry.is_repeat = begun.get("is_repeat", False)
+    elif entries and log.get("last_request") == request:
+        last = Entry.model_validate(entries[-1])
+        entry.is_repeat = (entry.at - last.at).total_seconds() - last.ms / 1000 < RETRY_WITHIN
+    entries = [*entries, entry.model_dump(mode="json", exclude_defaults=True)][-MOST_ENTRIES:]
+    await store.put(key, {"entries": entries, "last_request": request}, collection=f"{app_name}-logs", ttl=ttl)
 
 
 async def read_all(store: AsyncKeyValue, app_name: str) -> dict[str, list[Entry]]:
@@ -88,9 +134,11 @@ def followed(entries: list[Entry]) -> list[bool | None]:
     """For each entry, whether the model did as directed. None where the server cannot tell, or not yet."""
 
     def judge(entry: Entry, later: list[Entry]) -> bool | None:
-        if entry.kind == "call":
-            after = next((each for each in later if each.by == "model"), None)
-            return after.tool == entry.next_tool if after else None
+        if later and later[0].is_repeat:  # Of the answers to a host's retries, the model gets only the last.
+            return None
+        if entry.kind == "call" and (after := next((each for each in later if each.by == "model"), None)):
+            # The host may have lost a widget's report, so only following it shows that it arrived.
+            return after.tool == entry.next_tool or (False if entry.by == "model" else None)
         if entry.kind == "wait" and entry.by == "model" and later:
             return later[0].by == "widget"
         return None

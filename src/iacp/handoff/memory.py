@@ -21,6 +21,7 @@ MOST_ACTIONS = 200
 MOST_CALLS = 10
 MOST_NEWS = 20
 REPLACED = "Replaced by a newer one."
+OVERTAKEN = "Replaced by a later choice."
 M = TypeVar("M", bound=BaseModel)
 
 _MASKED = "**********"
@@ -39,7 +40,11 @@ class News(BaseModel):
 
 
 class Showing(BaseModel):
-    """One view that was put before the user. `unsure` has the action id of each event that may have been done."""
+    """One view that was put before the user. `unsure` has the action id of each event that may have been done.
+
+    `call` and `question` are digests: of the call that showed it, and of what that gave the model and the user.
+    `decided_at` is the conversation's count of changes once the user had decided.
+    """
 
     widget: str
     view: dict[str, Any]
@@ -47,14 +52,21 @@ class Showing(BaseModel):
     decision: Decision | None = None
     news: News | None = None
     unsure: dict[str, str] = {}
+    call: str | None = None
+    question: str | None = None
+    decided_at: int | None = None
 
     @property
     def is_open(self) -> bool:
         return self.view.get("outcome") is None
 
+    @property
+    def is_replaced(self) -> bool:
+        return self.view.get("outcome") in (REPLACED, OVERTAKEN)
+
     def state(self, id: str, widget: Widget, report: Report | None = None) -> ViewState:
         facts = self.model_dump(include={"widget", "view", "proof", "decision"})
-        return ViewState(id=id, actions=widget.actions, report=report, **facts)
+        return ViewState(id=id, actions=widget.actions, report=report, is_replaced=self.is_replaced, **facts)
 
 
 class EarlierCall(BaseModel):
@@ -73,15 +85,24 @@ class Memory(BaseModel):
     calls: dict[str, EarlierCall] = {}
     news: list[News] = []
 
-    def show(self, handle: str, widget: Widget, view: View) -> str:
+    def show(self, handle: str, widget: Widget, view: View, call: str, question: str) -> str:
         """Its id leads to the conversation, so a widget needs nothing from its host to find its state."""
-        for earlier in self.showings.values():
-            if widget.replaces and earlier.widget == widget.name and earlier.is_open:
-                earlier.view["outcome"] = REPLACED
+        proof = secrets.token_urlsafe(18)
+        showing = Showing(widget=widget.name, view=dumped(view), proof=proof, call=call, question=question)
+        earlier = next((each for each in reversed(self.showings.values()) if each.question == question), None)
+        if earlier and earlier.decision is None:
+            # If the user is asked again for what may have been done, their answer is a retry.
+            showing.unsure = dict(earlier.unsure)
+        if widget.replaces:
+            self.close(widget, REPLACED)
         id = f"{handle}.{secrets.token_hex(3)}"
-        showing = Showing(widget=widget.name, view=dumped(view), proof=secrets.token_urlsafe(18))
         _keep(self.showings, id, showing, MOST_VIEWS)
         return id
+
+    def close(self, widget: Widget, outcome: str) -> None:
+        for showing in self.showings.values():
+            if showing.widget == widget.name and showing.is_open:
+                showing.view["outcome"] = outcome
 
     def last_call(self, key: str) -> EarlierCall | None:
         """That call, if no other has come since."""

@@ -1,12 +1,14 @@
 """A result as it is sent, and as it is kept for a retry."""
 
+import traceback
 from typing import Any, Generic, Self, TypeVar
 
 from fastmcp.tools import ToolResult
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_jsonable_python
 
-from iacp.handoff.results import AgentDirections, Failure, Kind, ToolResults
+from iacp.handoff import developer
+from iacp.handoff.results import AgentDirections, Failure, Kind, Step, ToolResults
 from iacp.handoff.views import VIEW_KEY, ViewState
 
 T = TypeVar("T")
@@ -33,15 +35,24 @@ class Reply(BaseModel):
     code: str | None = None
     view: str | None = None
     widget_events: list[str] = []
+    is_ignored: bool = False
+    trace: str | None = Field(default=None, exclude=True)
 
     @classmethod
     def of(cls, failure: Failure) -> Self:
         facts = to_jsonable_python(failure.facts, fallback=str)
+        bug = failure.__cause__ if failure.code in ("internal_error", "outcome_unknown") else None
         return cls(
             directions=AgentDirections(failure.next_step, reason=failure.code),
             output={"code": failure.code, "detail": failure.detail, **facts},
             code=failure.code,
+            trace="".join(traceback.format_exception(bug)) if bug else None,
         )
+
+    @classmethod
+    def after(cls, step: Step[Any]) -> Self:
+        traits: dict[str, Any] = {"kind": step.kind, "tool": step.tool, "is_ignored": step.is_ignored}
+        return cls(directions=step.agent_directions, output=step.output, **traits)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -49,8 +60,11 @@ class Reply(BaseModel):
     def result(self, handle: str | None = None, shown: ViewState | None = None) -> ToolResult:
         extras = {"view": self.view, "conversation": handle, "widget_events": self.widget_events}
         content = {"agent_directions": self.directions.model_dump(), "output": self.output}
+        meta: dict[str, Any] = {VIEW_KEY: shown.model_dump(mode="json")} if shown else {}
+        if self.trace and developer.is_calling():
+            meta[developer.TRACEBACK] = self.trace
         return ToolResult(
             structured_content=content | {name: value for name, value in extras.items() if value},
-            meta={VIEW_KEY: shown.model_dump(mode="json")} if shown else None,
+            meta=meta or None,
             is_error=self.code is not None,
         )

@@ -38,6 +38,7 @@ class Step(ToolResults[T], Generic[T]):
     kind: Kind = Field(exclude=True)
     tool: str | None = Field(None, exclude=True)
     view: View | None = Field(None, exclude=True)
+    is_ignored: bool = Field(False, exclude=True)
 
 
 def call_tool(tool: str, output: T, instruction: LiteralString = "") -> ToolResults[T]:
@@ -60,6 +61,15 @@ def done(output: T) -> ToolResults[T]:
     return _step("done", output, "Nothing more is needed.")
 
 
+def ignored(because: LiteralString) -> ToolResults[Any]:
+    """From an action that did not do what was pressed. The user and the model are told why, in place of `reports`.
+
+    It fits any output type. Changes to the view and the state are kept, and only an outcome settles the view.
+    """
+    # Shaped as a problem, which every output schema allows.
+    return _step("done", {"code": "ignored", "detail": because}, "Nothing more is needed.", is_ignored=True)
+
+
 def as_step(results: object) -> Step[Any]:
     if not isinstance(results, ToolResults):
         raise TypeError(f"it returned {type(results).__name__}, and must return ToolResults")
@@ -73,7 +83,8 @@ def _step(kind: Kind, output: T, instruction: str, **traits: Any) -> Step[T]:
 class Failure(Exception):
     """A step failed, and changed nothing. `detail` is for the user too, and `facts` go into the output.
 
-    `next_step` is an instruction to the model, so it holds only the app's own words.
+    `next_step` is an instruction to the model, so it holds only the app's own words. With the fact
+    `can_retry=True`, a widget offers to try again.
     """
 
     def __init__(

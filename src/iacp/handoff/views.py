@@ -61,6 +61,7 @@ class ViewState(Shape):
     proof: str
     decision: Decision | None = None
     report: Report | None = None
+    is_replaced: bool = False
 
 
 def checked(name: str) -> str:

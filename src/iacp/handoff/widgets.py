@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +31,9 @@ class Widget:
     actions: dict[str, str] = field(default_factory=dict)
     refresh: Callable[[Any], Awaitable[None]] | None = None
 
-    @cached_property
+    @property
     def html(self) -> str:
+        """Read anew each time, so that a rebuilt widget needs no restart."""
         of_stock = (BUILT / stock.FILES[each] for each in self.view_type.__mro__ if each in stock.FILES)
         if (file := self.file or next(of_stock, None)) is None:
             raise ValueError(f"The widget {self.name} is not one of the kit's, so it needs `html`.")

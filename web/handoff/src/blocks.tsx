@@ -1,8 +1,20 @@
 // The pieces that widgets are made of.
 
-import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type MouseEvent,
+  type ReactNode,
+  use,
+  useEffect,
+  useId,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { Fact } from "./generated";
-import type { Failure } from "./store";
+import type { Failure, Source } from "./store";
 import { useSession, useWidget } from "./useWidget";
 
 interface CardProps {
@@ -15,23 +27,34 @@ interface CardProps {
   failure?: Failure | null;
 }
 
-/** A widget's frame. It shows the failure and the outcome by itself. */
+/** A card offers its failure to its buttons, and shows it itself unless the one that was pressed is there to claim it. */
+const Offer = createContext<{ failure: Failure | null; claim: (isClaimed: boolean) => void } | null>(null);
+
+/** A widget's frame. It shows the failure, by the button that was pressed, and the outcome. */
 export function Card({ title, text, children, actions, failure }: CardProps) {
   const widget = useWidget();
+  const { state, ignored } = useSession();
   const titleId = useId();
+  const [isClaimed, claim] = useState(false);
+  const shown = failure === undefined ? widget.failure : failure;
+  const offer = useMemo(() => ({ failure: shown, claim }), [shown]);
+  const isVoid = widget.decision?.event === "cancelled" || state?.is_replaced;
   return (
     <section className="card" aria-labelledby={titleId}>
       <header>
         <h1 id={titleId}>{title}</h1>
         {text && <p className="muted">{text}</p>}
       </header>
-      {children}
-      <FailureNotice failure={failure === undefined ? widget.failure : failure} />
-      {widget.isSettled ? (
-        <Outcome isCancelled={widget.decision?.event === "cancelled"}>{widget.view.outcome}</Outcome>
-      ) : (
-        actions && <footer className="actions">{actions}</footer>
-      )}
+      <Offer value={offer}>
+        {children}
+        {!isClaimed && <FailureNotice failure={shown} />}
+        {widget.isSettled ? (
+          <Outcome isCancelled={isVoid}>{widget.view.outcome}</Outcome>
+        ) : (
+          actions && <footer className="actions">{actions}</footer>
+        )}
+      </Offer>
+      {ignored && <output className="muted">That press changed nothing. {ignored}</output>}
     </section>
   );
 }
@@ -45,20 +68,35 @@ interface ButtonProps extends ComponentProps<"button"> {
 }
 
 export function Button({ variant = "secondary", settles, isBusy, onClick, className = "", ...rest }: ButtonProps) {
-  const { pending } = useSession();
+  const { session, pending } = useSession();
+  const { failure, claim } = use(Offer) ?? {};
+  const [pressed, setPressed] = useState<Source>();
+  const own = pressed && failure?.source === pressed ? failure : null;
+  useLayoutEffect(() => {
+    if (!own) return;
+    claim?.(true);
+    return () => claim?.(false);
+  }, [own, claim]);
+
   // Not `disabled`, which would drop the keyboard's focus.
   const isResting = settles && pending !== null;
+  const press = (click: MouseEvent<HTMLButtonElement>) => {
+    if (isResting || (settles && click.detail > 1)) return;
+    setPressed(click.currentTarget);
+    session.actor.from(click.currentTarget, () => onClick?.(click));
+  };
   return (
-    <button
-      type="button"
-      className={`button ${variant} ${className}`}
-      aria-disabled={isResting}
-      aria-busy={isBusy}
-      onClick={(click) => {
-        if (!isResting && !(settles && click.detail > 1)) onClick?.(click);
-      }}
-      {...rest}
-    />
+    <>
+      <button
+        type="button"
+        className={`button ${variant} ${className}`}
+        aria-disabled={isResting}
+        aria-busy={isBusy}
+        onClick={press}
+        {...rest}
+      />
+      {own && <FailureNotice failure={own} />}
+    </>
   );
 }
 
@@ -95,7 +133,7 @@ export function FailureNotice({ failure }: { failure: Failure | null }) {
   const region = useRef<HTMLDivElement>(null);
   const retry = () => {
     // The button is about to go, and the keyboard's place would go with it.
-    region.current?.focus({ preventScroll: true });
+    (failure?.source?.isConnected ? failure.source : region.current)?.focus({ preventScroll: true });
     failure?.retry?.();
   };
   return (

@@ -112,6 +112,7 @@ export interface ViewState {
   proof: string;
   decision: Decision | null;
   report: Report | null;
+  is_replaced: boolean;
 }
 /**
  * The event that settled a view.

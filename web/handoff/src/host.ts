@@ -2,11 +2,14 @@
 
 import type { App } from "@modelcontextprotocol/ext-apps";
 import type { Report } from "./generated";
-import { read, type Reading } from "./results";
+import { read, type Reading, readRefusal } from "./results";
 
 const CONTEXT_TIMEOUT_MS = 2000;
 
 export class Host {
+  #remembered?: Record<string, unknown>;
+  #saving = Promise.resolve();
+
   constructor(
     private readonly app: App,
     private readonly widget: string,
@@ -14,7 +17,7 @@ export class Host {
 
   /** Null means that no answer came, so the tool may or may not have run. */
   call(name: string, args: Record<string, unknown>): Promise<Reading | null> {
-    return this.app.callServerTool({ name, arguments: args }).then(read, () => null);
+    return this.app.callServerTool({ name, arguments: args }).then(read, readRefusal);
   }
 
   /** Without an id, it is this widget's newest view in the conversation. */
@@ -30,13 +33,22 @@ export class Host {
   }
 
   /** Some hosts keep a little state for a widget across reloads. */
-  rememberView(id: string): void {
+  remember(changes: Record<string, unknown>): void {
     const storage = this.app.getHostCapabilities()?.viewState;
-    if (storage && !storage.readOnly) this.app.setViewState({ view: id }).catch(console.warn);
+    if (!storage || storage.readOnly) return;
+    const state = (this.#remembered = { ...this.remembered(), ...changes });
+    // One at a time, so that an older state cannot arrive last, and only the newest of those that waited.
+    this.#saving = this.#saving.then(async () => {
+      if (state === this.#remembered) await this.app.setViewState(state).catch(console.warn);
+    });
+  }
+
+  remembered(): Record<string, unknown> {
+    return this.#remembered ?? this.app.getHostContext()?.viewState ?? {};
   }
 
   rememberedView(): string | undefined {
-    const id = this.app.getHostContext()?.viewState?.view;
+    const id = this.remembered().view;
     return typeof id === "string" ? id : undefined;
   }
 }

@@ -3,7 +3,7 @@
 import type { ViewState } from "./generated";
 import type { Host } from "./host";
 import { isSettled, keptByChatGpt, read } from "./results";
-import { BLANK, type Store } from "./store";
+import { BLANK, SIGNED_OUT, type Store } from "./store";
 
 export const PATIENCE_MS = 2000;
 const NOT_LOADED = "This could not be loaded.";
@@ -42,6 +42,17 @@ export class Finder {
     else this.look();
   }
 
+  /** It only ever closes the view: what is open must not change under the user's hand. */
+  async recheck(): Promise<void> {
+    const { state: shown } = this.store.get();
+    if (!shown || isSettled(shown)) return;
+    const state = (await this.host.openView(shown.id))?.state;
+    const now = this.store.get();
+    // A press that is under way, or has no answer yet, has a report to make of its own.
+    const owesReport = !state?.is_replaced && (now.pending || now.failure?.retry);
+    if (isSettled(state) && now.state?.id === shown.id && !owesReport) this.store.set({ state });
+  }
+
   showNothing(because?: string): void {
     this.#stopGuessing();
     this.store.set({ ...BLANK, failure: because ? { detail: because } : null });
@@ -55,7 +66,7 @@ export class Finder {
 
   #open(id: string): void {
     this.#stopGuessing();
-    this.host.rememberView(id);
+    this.host.remember({ view: id });
     void this.#load(id);
   }
 
@@ -75,6 +86,9 @@ export class Finder {
 
     if (reply?.state) return this.store.set({ isLoading: false, state: reply.state });
     if (shown && (reply?.code !== "view_expired" || isSettled(shown))) return;
-    this.store.set({ ...BLANK, failure: { detail: reply?.detail ?? NOT_LOADED, retry: () => void this.#load(id) } });
+    // With no id, the view may be one that a slow call has yet to make.
+    const canRetry = !reply?.isSignedOut && (!reply?.code || reply.canRetry || !id);
+    const detail = reply?.isSignedOut ? SIGNED_OUT : (reply?.detail ?? NOT_LOADED);
+    this.store.set({ ...BLANK, failure: { detail, retry: canRetry ? () => void this.#load(id) : undefined } });
   }
 }

@@ -2,6 +2,7 @@ import { App, applyDocumentTheme, applyHostFonts, applyHostStyleVariables } from
 import { Component, type ComponentType, type ReactNode } from "react";
 import { createRoot } from "react-dom/client";
 import { FailureNotice } from "./blocks";
+import { watchNeighbours } from "./neighbours";
 import { Session } from "./session";
 import { SessionContext, useSession } from "./useWidget";
 import "./style.css";
@@ -14,6 +15,9 @@ export function mount(Widget: ComponentType): void {
   const session = new Session(app, name);
 
   app.addEventListener("hostcontextchanged", () => followTheme(app));
+  // On the window, so that React has heard of the edit before anything renders.
+  addEventListener("input", () => session.actor.noteEdit());
+  watchNeighbours(session);
   void session.connect().then(() => {
     followTheme(app);
     addEventListener("openai:set_globals", () => session.finder.look());

@@ -3,6 +3,9 @@
 import type { ViewState } from "./generated";
 
 const VIEW_KEY = "iacp/view";
+const PASSING = ["outcome_unknown", "internal_error", "busy"];
+// The bridge has no code for a refused token, so a host's own words must do.
+const UNAUTHORIZED = /\b401\b|unauthori[sz]ed|invalid_token/i;
 
 /** What a widget needs from a tool's result. */
 export interface Reading {
@@ -14,19 +17,35 @@ export interface Reading {
   code?: string;
   detail?: string;
   input?: string;
+  /** Whether the same call could go better another time. */
+  canRetry: boolean;
+  isSignedOut: boolean;
 }
 
 export function read(result: unknown): Reading {
-  const body = at(result, "structuredContent") ?? parsed(at(result, "content", "0", "text"));
+  const words = text(at(result, "content", "0", "text")) ?? "";
+  const body = at(result, "structuredContent") ?? parsed(words);
+  const isFromApp = at(body, "agent_directions") !== undefined;
+  const isError = at(result, "isError") === true;
+  const code = text(at(body, "output", "code"));
+  const isChallenged = at(result, "_meta", "mcp/www_authenticate") !== undefined;
   return {
-    isFromApp: at(body, "agent_directions") !== undefined,
-    isError: at(result, "isError") === true,
+    isFromApp,
+    isError,
     state: stateIn(at(result, "_meta")),
     viewId: text(at(body, "view")),
-    code: text(at(body, "output", "code")),
+    code,
     detail: text(at(body, "output", "detail")),
     input: text(at(body, "output", "input")),
+    canRetry: PASSING.includes(code ?? "") || at(body, "output", "can_retry") === true,
+    isSignedOut: isError && (isChallenged || (!isFromApp && UNAUTHORIZED.test(words))),
   };
+}
+
+/** A host's refusal to make a call. Null unless it says that the tool cannot have run. */
+export function readRefusal(error: unknown): Reading | null {
+  const reading = read({ isError: true, content: [{ text: at(error, "message") }] });
+  return reading.isSignedOut ? reading : null;
 }
 
 /** ChatGPT may swap the `_meta` of the result that it delivers, and keeps the original on `window.openai`. */
@@ -60,9 +79,9 @@ function text(value: unknown): string | undefined {
   return typeof value === "string" ? value : undefined;
 }
 
-function parsed(json: unknown): unknown {
+function parsed(json: string): unknown {
   try {
-    return JSON.parse(String(json));
+    return JSON.parse(json);
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@
 import type { Transport } from "@modelcontextprotocol/client";
 import type { App } from "@modelcontextprotocol/ext-apps";
 import { Actor } from "./actions";
+import { Drafts } from "./drafts";
 import { Finder } from "./lookup";
 import { Host } from "./host";
 import { Store } from "./store";
@@ -11,6 +12,7 @@ export class Session {
   readonly store = new Store();
   readonly finder: Finder;
   readonly actor: Actor;
+  readonly drafts: Drafts;
 
   constructor(
     readonly app: App,
@@ -19,6 +21,7 @@ export class Session {
     const host = new Host(app, widget);
     this.finder = new Finder(host, this.store);
     this.actor = new Actor(host, this.store);
+    this.drafts = new Drafts(host);
     app.addEventListener("toolinputpartial", () => this.finder.look());
     app.addEventListener("toolinput", () => this.finder.look());
     app.addEventListener("toolresult", (result) => this.finder.receive(result));

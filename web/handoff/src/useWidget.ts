@@ -1,5 +1,5 @@
 import type { App } from "@modelcontextprotocol/ext-apps";
-import { createContext, use, useSyncExternalStore } from "react";
+import { createContext, use, useState, useSyncExternalStore } from "react";
 import { isSettled } from "./results";
 import type { Session } from "./session";
 import type { Failure } from "./store";
@@ -11,13 +11,25 @@ export interface WidgetType {
 }
 
 interface AnyWidget extends WidgetType {
-  events: Record<string, object>;
+  events: Record<string, unknown>;
 }
 
 type EventName<W extends WidgetType> = keyof W["events"] & string;
 
 /** One of a widget's events. Checking `event` narrows `data`. */
 export type EventOf<W extends WidgetType> = { [E in EventName<W>]: { event: E; data: W["events"][E] } }[EventName<W>];
+
+type FieldOf<Shape> = Shape extends unknown ? keyof Shape : never;
+type ValueOf<Shape, Field> = Shape extends unknown ? (Field extends keyof Shape ? Shape[Field] : never) : never;
+
+/** `Data`, if it has no field that `Shape` lacks. TypeScript allows those in a variable, a spread or an empty type. */
+type Only<Data, Shape> = unknown extends Shape
+  ? Data
+  : Data extends readonly (infer Item)[]
+    ? readonly Only<Item, ValueOf<Shape, number>>[]
+    : Data extends object
+      ? { [Field in keyof Data]: Field extends FieldOf<Shape> ? Only<Data[Field], ValueOf<Shape, Field>> : never }
+      : Data;
 
 export interface Widget<W extends WidgetType> {
   view: W["view"];
@@ -28,7 +40,10 @@ export interface Widget<W extends WidgetType> {
   pending: EventOf<W> | null;
   failure: Failure | null;
   /** Runs the app's action for an event. Each call is one action, until one settles the view or fails. */
-  act: <E extends EventName<W>>(event: E, data: W["events"][E]) => void;
+  act: <E extends EventName<W>, Data extends W["events"][E] = W["events"][E]>(
+    event: E,
+    data: Data & NoInfer<Only<Data, W["events"][E]>>,
+  ) => void;
   /** Whether the app has an action for an event. */
   can: (event: EventName<W>) => boolean;
   dismissFailure: () => void;
@@ -59,4 +74,19 @@ export function useWidget<W extends WidgetType = AnyWidget>(): Widget<W> {
     dismissFailure: () => session.store.set({ failure: null }),
     app: session.app,
   };
+}
+
+/** Like `useState`, for something that the user enters: it survives a reload. The value must be JSON. */
+export function useDraft<T>(name: string, initial: T): [T, (value: T) => void] {
+  const { session, state } = useSession();
+  if (!state) throw new Error("There is no view yet.");
+  const [value, setValue] = useState(() => {
+    const kept = session.drafts.get(state.id, name);
+    return kept === undefined ? initial : (kept as T);
+  });
+  const keep = (next: T) => {
+    setValue(next);
+    session.drafts.set(state.id, name, next);
+  };
+  return [value, keep];
 }

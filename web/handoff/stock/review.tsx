@@ -2,15 +2,15 @@
 
 import { type ChangeEvent, type KeyboardEvent, useEffect, useState } from "react";
 import { flushSync } from "react-dom";
-import { Button, Card, Facts, mount, useWidget } from "../src";
+import { Button, Card, Facts, mount, useDraft, useWidget } from "../src";
 import type { Input, ReviewWidget } from "../src/generated";
 import { problemWith } from "./validation";
 
 function Review() {
   const { view, isSettled, decision, pending, failure, act, can, dismissFailure } = useWidget<ReviewWidget>();
-  const [edits, setEdits] = useState<ReadonlyMap<string, string>>(new Map());
+  const [edits, setEdits] = useDraft<[name: string, value: string][]>("edits", []);
   const [wasTried, setWasTried] = useState(false);
-  const valueOf = (input: Input) => edits.get(input.name) ?? input.value;
+  const valueOf = (input: Input) => new Map(edits).get(input.name) ?? input.value;
   const refused = view.inputs.find((input) => input.name === failure?.input);
 
   useEffect(() => {
@@ -24,8 +24,7 @@ function Review() {
   }
 
   function edit(input: Input, value: string) {
-    setEdits(new Map(edits).set(input.name, value));
-    // Its retry would send the old values.
+    setEdits([...new Map(edits).set(input.name, value)]);
     dismissFailure();
   }
 

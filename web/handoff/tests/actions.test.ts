@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { error, openChat, pass, result, settled, stripped, viewState } from "./chat";
 
 const PAID = settled("a", { report: { text: "The user paid.", by: "message" } });
-const DECLINED = { code: "declined", detail: "The card was declined.", input: "card" };
+const DECLINED = { code: "declined", detail: "The card was declined.", input: "card", can_retry: true };
 
 async function openBasket() {
   const chat = await openChat();
@@ -123,4 +123,23 @@ test("a press belongs to the view that it was made on", async () => {
   await onOld.answer(result(viewState("a")));
   expect(chat.shown().state?.id).toBe("b");
   expect(chat.calls).toMatchObject([{ name: "pay", args: { view: "b" } }]);
+});
+
+test.each([
+  ["a challenge", { isError: true, content: [], _meta: { "mcp/www_authenticate": ["Bearer"] } }],
+  ["the host's words", { isError: true, content: [{ type: "text" as const, text: "401 Unauthorized" }] }],
+])("a refused token, told by %s, says to sign in and offers no retry", async (_, refusal) => {
+  const chat = await openBasket();
+  await chat.press("paid");
+  await chat.next().answer(refusal);
+  expect(chat.shown().failure).toEqual({ detail: expect.stringContaining("Sign in") });
+});
+
+test("an edit withdraws a retry that has no button to press again", async () => {
+  const chat = await openBasket();
+  await chat.press("paid", { tip: 2 });
+  await chat.next().drop();
+  expect(chat.shown().failure?.retry).toBeDefined();
+  chat.edit();
+  expect(chat.shown().failure).toEqual({ detail: expect.stringMatching(/^No answer came/) });
 });

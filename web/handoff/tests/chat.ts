@@ -7,6 +7,8 @@ import { onTestFinished, vi } from "vitest";
 import type { ViewState } from "../src/generated";
 import { Session } from "../src/session";
 
+type Fields = Record<string, unknown>;
+
 interface Call {
   name: string;
   args: Record<string, unknown>;
@@ -24,6 +26,7 @@ export function viewState(id: string, changes: Partial<ViewState> = {}): ViewSta
     proof: "p",
     decision: null,
     report: null,
+    is_replaced: false,
     ...changes,
   };
 }
@@ -38,7 +41,7 @@ export function result(state?: ViewState, output = {}): CallToolResult {
   return { content, structuredContent, ...(state && { _meta: { "iacp/view": state } }) };
 }
 
-export function error(output: { code: string; detail: string; input?: string }, state?: ViewState): CallToolResult {
+export function error(output: { code: string; detail: string } & Fields, state?: ViewState): CallToolResult {
   return { ...result(state, output), isError: true };
 }
 
@@ -85,6 +88,7 @@ export async function openChat(hostContext: McpUiHostContext = { viewState: null
     shown: session.store.get,
     deliver: async (delivered: CallToolResult) => pass(void (await bridge.sendToolResult(delivered))),
     press: async (event: string, data = {}) => pass(void session.actor.act(event, data)),
+    edit: () => session.actor.noteEdit(),
     retry: async () => pass(void session.store.get().failure!.retry!()),
     /** Takes the oldest call that the test has not looked at. */
     next(): Call {

@@ -5,24 +5,30 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from iacp.cli.apps import build
-from iacp.cli.options import require_extra, token_for
+from iacp.cli.apps import build, dev
+from iacp.cli.apps.dev import TokenFrom
+from iacp.cli.options import token_for
 from iacp.cli.output import AsJson, complain, excerpt, print_json, print_table, say, since
-from iacp.handoff.journal import Entry, followed, read_all
+from iacp.handoff.journal import Entry, Outcome, followed, read_all
 from iacp.local.home import LocalError
 
 app = typer.Typer(
     help="Build apps for ChatGPT and other MCP hosts, on the handoff kit.", no_args_is_help=True, rich_markup_mode=None
 )
 Url = Annotated[str, typer.Argument(help="The app's MCP endpoint, such as http://127.0.0.1:8000/mcp.")]
-TokenFrom = Annotated[str | None, typer.Option(metavar="VARIABLE", help="The variable that holds a bearer token.")]
+
+OUTCOMES: dict[Outcome | None, str] = {
+    "unfinished": "unfinished: interrupted, or still running",
+    "replayed": "replayed: not run again",
+    "refused": "refused",
+    "ignored": "ignored",
+}
 
 
 @app.command()
@@ -47,7 +53,7 @@ def new(name: str) -> None:
         build.build()
     except LocalError as error:
         complain(f"Its widget is not built yet. {error} Then run `iacp app build` in ./{name}.")
-    say(f"Wrote ./{name}. Next: `cd {name}` and `python app.py`. Its README has the rest.")
+    say(f"Wrote ./{name}. Next: `cd {name}` and `iacp app dev`. Its README has the rest.")
 
 
 app.command()(build.build)
@@ -94,38 +100,7 @@ def log(
     print_logs(logs, conversation, as_json)
 
 
-@app.command()
-def dev(
-    url: Url,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. Default: a free one.")] = 0,
-    token_from: TokenFrom = None,
-    model: Annotated[str | None, typer.Option(help="A model to chat with, as Pydantic AI names it.")] = None,
-) -> None:
-    """Try an app in a local chat page, and see what its model would see."""
-    token = token_for(url, token_from)
-    if model:
-        require_extra("pydantic-ai", "pydantic_ai")
-    with suppress(KeyboardInterrupt):
-        asyncio.run(_host(url, port, token, model))
-
-
-async def _host(url: str, port: int, token: str | None, model: str | None) -> None:
-    from iacp.handoff.host.faults import switched_on
-    from iacp.handoff.host.host import Host
-    from iacp.handoff.host.server import HostError, Server
-    from iacp.handoff.host.web import hosting
-
-    try:
-        host = Host(Server(url, token), switched_on())
-        if model:
-            from iacp.handoff.host.model import Model
-
-            host.model = Model(model)
-        async with hosting(host, port) as address:
-            say(f"{host.chat.listing.name} is in the local host, until you press Ctrl-C. Open {address}")
-            await asyncio.Event().wait()
-    except HostError as error:
-        raise LocalError(str(error)) from None
+app.command()(dev.dev)
 
 
 def print_logs(logs: dict[str, list[Entry]], wanted: str | None, as_json: bool) -> None:
@@ -141,7 +116,7 @@ def print_logs(logs: dict[str, list[Entry]], wanted: str | None, as_json: bool) 
             name,
             f"{since(log[-1].at)} ago",
             str(len(log)),
-            str(sum(bool(each.error) for each in log)),
+            str(sum(bool(each.error) and not each.is_repeat for each in log)),
             _rate(followed(log)),
         ]
         for name, log in logs.items()
@@ -156,10 +131,19 @@ def print_logs(logs: dict[str, list[Entry]], wanted: str | None, as_json: bool) 
 def _timeline(entries: list[Entry]) -> Iterator[str]:
     for entry, was_followed in zip(entries, followed(entries), strict=True):
         arguments = excerpt(json.dumps(entry.arguments, ensure_ascii=False))
-        yield f"{entry.at.astimezone():%X}  {entry.by:6}  {entry.tool} {arguments}  {entry.ms} ms"
+        notes = [
+            "the same request again, as a host retries" if entry.is_repeat else None,
+            OUTCOMES.get(entry.outcome),
+            entry.error and f"error {entry.error}",
+        ]
+        noted = "".join(f"  [{note}]" for note in notes if note)
+        yield f"{entry.at.astimezone():%X}  {entry.by:6}  {entry.tool} {arguments}  {entry.ms} ms{noted}"
         verdict = {True: " [followed]", False: " [NOT followed]", None: ""}[was_followed]
-        said = [f"error {entry.error}:" if entry.error else entry.report, entry.directions]
-        yield f"{'':18}{' '.join(filter(None, said))}{verdict}"
+        if entry.by == "widget" and entry.report:
+            yield f"{'':18}for the widget to pass on: {entry.report}{verdict}"
+        elif entry.by == "model" and entry.directions:
+            yield from (f"{'':18}widget event: {each}" for each in entry.widget_events)
+            yield f"{'':18}{entry.directions}{verdict}"
 
 
 def _rate(verdicts: list[bool | None]) -> str:

@@ -2,11 +2,12 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from typing import Any, Literal
 
 from mcp_types import CallToolResult, Tool
 
+from iacp.handoff import developer
 from iacp.handoff.host.faults import Fault
 from iacp.handoff.host.server import HostError, Listing, Server, is_visible, opens_from_sidebar, widget_uri
 from iacp.handoff.host.transcript import Call, Caller, Entry, Remark
@@ -14,9 +15,9 @@ from iacp.handoff.host.widgets import Widget
 
 
 class Chat:
-    """Like a real host, it keeps the listing that it began with. `faults` may change while it lasts."""
+    """Like a real host, it keeps the listing that it began with, unless it is given another. `faults` may change."""
 
-    def __init__(self, server: Server, listing: Listing, faults: Set[Fault], on_change: Callable[[], None]) -> None:
+    def __init__(self, server: Server, listing: Listing, faults: set[Fault], on_change: Callable[[], None]) -> None:
         self.id = secrets.token_urlsafe(32)
         self.listing = listing
         self.entries: list[Entry] = []
@@ -76,14 +77,20 @@ class Chat:
     async def send(self, call: Call) -> CallToolResult:
         self.add(call)
         try:
-            uri = widget_uri(self._tool_of(call))
+            uri = widget_uri(tool := self._tool_of(call))
             if uri and call.by != "widget":
                 call.has_widget = True
-                self.widgets[call.id] = Widget(call, uri)
-            meta = {} if "no_conversation_id" in self._faults else {"openai/session": self.id}
+                self.widgets[call.id] = Widget(call, tool, uri)
+            meta: dict[str, Any] = {} if "no_conversation_id" in self._faults else {"openai/session": self.id}
+            if call.by == "widget" and "killed_during_action" in self._faults and not _only_reads(tool):
+                self._faults.discard("killed_during_action")
+                call.times_sent += 1
+                await self._server.call(call.tool, call.arguments, meta | {developer.KILL: True})
+                raise HostError("The app was killed before it answered (killed_during_action).")
             for _ in range(2 if "call_repeated" in self._faults else 1):
                 call.times_sent += 1
                 result = await self._server.call(call.tool, call.arguments, meta)
+                call.traceback = (result.meta or {}).pop(developer.TRACEBACK, call.traceback)
             call.result = result
             return result
         except HostError as error:
@@ -113,3 +120,7 @@ class Chat:
                 case Call(by="model", result=CallToolResult(structured_content={"conversation": str(handle)})):
                     return handle
         return None
+
+
+def _only_reads(tool: Tool) -> bool:
+    return bool(tool.annotations and tool.annotations.read_only_hint)

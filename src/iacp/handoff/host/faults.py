@@ -12,6 +12,7 @@ Fault = Literal[
     "no_conversation_id",
     "visibility_enforced",
     "csp_enforced",
+    "killed_during_action",
 ]
 
 EFFECTS: dict[Fault, str] = {
@@ -23,13 +24,15 @@ EFFECTS: dict[Fault, str] = {
     "no_conversation_id": "Calls carry no openai/session.",
     "visibility_enforced": "The model cannot call a widget's tools, nor a widget the model's.",
     "csp_enforced": "A widget reaches only the domains that it declares.",
+    "killed_during_action": "A widget's next write gets no answer. An app on the kit acts as if killed just after it.",
 }
-FAULTS = tuple(EFFECTS)
+# Those that an app must get through with nothing more from its user. After a kill, they have to press Retry.
+FAULTS: tuple[Fault, ...] = tuple(each for each in EFFECTS if each != "killed_during_action")
 ON_BY_DEFAULT: frozenset[Fault] = frozenset({"visibility_enforced", "csp_enforced"})
 
 
 def switched_on(faults: Iterable[Fault] = (), without: Iterable[Fault] = ()) -> set[Fault]:
     on, off = set(faults), set(without)
-    if unknown := (on | off).difference(FAULTS):
-        raise ValueError(f"There is no switch {', '.join(sorted(unknown))}. There are: {', '.join(FAULTS)}.")
+    if unknown := (on | off).difference(EFFECTS):
+        raise ValueError(f"There is no switch {', '.join(sorted(unknown))}. There are: {', '.join(EFFECTS)}.")
     return (on | ON_BY_DEFAULT) - off

@@ -12,15 +12,18 @@ if TYPE_CHECKING:
 
 
 class Host:
-    """It has a `chat` once `new_conversation` has run."""
+    """It has a `chat` once `new_conversation` has run. One that `relists` follows the app's tools as they change."""
 
     chat: Chat
 
-    def __init__(self, server: Server, faults: set[Fault]) -> None:
+    def __init__(self, server: Server, faults: set[Fault], relists: bool = False) -> None:
         self.server = server
         self.faults = faults
         self.model: Model | None = None
         self.version = 0
+        self.invitation: str | None = None
+        self.crash: str | None = None
+        self._relists = relists
         self._changed = asyncio.Event()
         self._attending: asyncio.Task[None] | None = None
         self._is_closed = False
@@ -31,6 +34,15 @@ class Host:
             self._attending.cancel()
         if self.model:
             self._attending = asyncio.create_task(self.model.attend(self.chat))
+        self._announce()
+
+    async def relist(self) -> None:
+        if self._relists and (listing := await self.server.listing()) != self.chat.listing:
+            self.chat.listing = listing
+            self._announce()
+
+    def show_crash(self, text: str | None) -> None:
+        self.crash = text
         self._announce()
 
     def switch(self, fault: Fault, is_on: bool) -> None:

@@ -27,6 +27,7 @@ class Call(BaseModel):
     times_sent: int = 0
     result: CallToolResult | None = None
     failure: str | None = None
+    traceback: str | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property

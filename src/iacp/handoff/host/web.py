@@ -11,6 +11,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urljoin
 
 import uvicorn
 from mcp_types import CallToolResult, ContentBlock, ReadResourceResult
@@ -19,7 +20,7 @@ from pydantic_core import to_jsonable_python
 from starlette import routing
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp
 
 from iacp.handoff.host.faults import EFFECTS, Fault
@@ -69,12 +70,25 @@ class _Server(uvicorn.Server):
         return nullcontext()
 
 
+def invite(host: Host, address: str) -> str:
+    """An address that leads to the page once. Other users can read a browser's arguments, so the key is not in it."""
+    host.invitation = secrets.token_urlsafe(24)
+    return urljoin(address, f"/open/{host.invitation}")
+
+
 def _site(host: Host, key: str) -> Starlette:
     methods = inspect.getmembers(Commands(host), inspect.iscoroutinefunction)
     commands = {name: validate_call(method) for name, method in methods}
 
     async def page(request: Request) -> Response:
         return FileResponse(PAGE, headers=_UNCACHED | {"Content-Security-Policy": "frame-ancestors 'none'"})
+
+    async def invited(request: Request) -> Response:
+        code = request.path_params["code"].encode()
+        if not (host.invitation and secrets.compare_digest(code, host.invitation.encode())):
+            return PlainTextResponse("Open the whole address that `iacp app dev` printed.", 403)
+        host.invitation = None
+        return RedirectResponse(f"/#{key}", headers=_UNCACHED)
 
     async def command(request: Request) -> Response:
         if not secrets.compare_digest(request.headers.get("Authorization", "").encode(), f"Bearer {key}".encode()):
@@ -93,7 +107,8 @@ def _site(host: Host, key: str) -> Starlette:
         policy = {"Content-Security-Policy": widget.policy} if "csp_enforced" in host.faults else {}
         return FileResponse(SANDBOX, headers=_UNCACHED | policy)
 
-    own = routing.Router([routing.Route("/", page), routing.Route("/commands/{name}", command, methods=["POST"])])
+    pages = [routing.Route("/", page), routing.Route("/open/{code}", invited)]
+    own = routing.Router([*pages, routing.Route("/commands/{name}", command, methods=["POST"])])
     widgets = routing.Router([routing.Route("/widgets/{id}", sandbox)])
     return Starlette(routes=[routing.Host("127.0.0.1", own), routing.Host("localhost", widgets)])
 
@@ -119,10 +134,14 @@ class Commands:
             "sidebar": [tool for tool in listing.tools.values() if opens_from_sidebar(tool)],
             "switches": [{"fault": f, "effect": effect, "is_on": f in host.faults} for f, effect in EFFECTS.items()],
             "entries": host.chat.entries,
+            "crash": host.crash,
         }
 
     async def new_conversation(self) -> None:
         await self._host.new_conversation()
+
+    async def relist(self) -> None:
+        await self._host.relist()
 
     async def switch(self, fault: Fault, is_on: bool) -> None:
         self._host.switch(fault, is_on)
@@ -142,7 +161,7 @@ class Commands:
         return {
             "html": widget.html,
             "settings": widget.settings,
-            "tool": self._host.chat.listing.tools[widget.call.tool],
+            "tool": widget.tool,
             "arguments": widget.call.arguments,
             "view_state": widget.view_state,
         }

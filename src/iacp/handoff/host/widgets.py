@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fastmcp.apps import UI_MIME_TYPE
-from mcp_types import CallToolResult, TextContent, TextResourceContents
+from mcp_types import CallToolResult, TextContent, TextResourceContents, Tool
 
 from iacp.handoff.domains import fault_in_domain
 from iacp.handoff.host.faults import Fault
@@ -24,6 +24,7 @@ _SOURCE = re.compile(r"[\w.*:/\[\]-]+", re.ASCII)
 @dataclass
 class Widget:
     call: Call
+    tool: Tool
     uri: str
     answered: asyncio.Event = field(default_factory=asyncio.Event)
     html: str = ""

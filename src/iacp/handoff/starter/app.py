@@ -45,7 +45,8 @@ class Ticket(View):
 
     train: Train
     passenger: str
-    lounge_code: str
+    seat: Seat | None = None
+    lounge_code: str | None = None
 
 
 class Booking(BaseModel):
@@ -53,6 +54,10 @@ class Booking(BaseModel):
     train: Train
     passenger: str
     seat: Seat
+
+
+class LedgerLine(Booking):
+    idempotency_key: str | None = None
 
 
 app = App(
@@ -80,7 +85,12 @@ async def search_trains(origin: str, destination: str, chat: Conversation[Trip])
 
 
 @app.action(
-    trains, reports="The user selected the {id} train.", destructive=False, open_world=False, then=["review_trip"]
+    trains,
+    reports="The user selected the {id} train.",
+    destructive=False,
+    open_world=False,
+    then=["review_trip"],
+    closes=[passenger, ticket],
 )
 async def choose_train(event: Selected, view: ShortList, chat: Conversation[Trip]) -> ToolResults[None]:
     chat.state.chosen = next(each for each in chat.state.found if each.departs == event.id)
@@ -98,7 +108,14 @@ async def review_trip(chat: Conversation[Trip], name: str = "") -> ToolResults[T
     )
 
 
-@app.action(passenger, reports="The user said who travels.", destructive=False, open_world=False, then=["show_ticket"])
+@app.action(
+    passenger,
+    reports="The user said who travels.",
+    destructive=False,
+    open_world=False,
+    then=["show_ticket"],
+    closes=[ticket],
+)
 async def save_passenger(event: Submitted, view: Review, chat: Conversation[Trip]) -> ToolResults[None]:
     chat.state.passenger = event.values["name"]
     view.outcome = "Saved."
@@ -111,20 +128,35 @@ async def show_ticket(chat: Conversation[Trip]) -> ToolResults[Train]:
     train = chosen_train(chat.state)
     if chat.state.passenger is None:
         return call_tool("review_trip", train)
-    code = f"LOUNGE-{secrets.token_hex(3).upper()}"
-    return wait_for_widget(train, Ticket(train=train, passenger=chat.state.passenger, lounge_code=code))
+    # The same trip gives the same view, by which the kit knows a ticket that has been booked already.
+    return wait_for_widget(train, Ticket(train=train, passenger=chat.state.passenger))
 
 
-@app.action(ticket, reports="The user booked it, under the reference {reference}.", destructive=True, open_world=True)
-async def book(event: Booked, view: Ticket) -> ToolResults[Booking]:
+@app.action(
+    ticket, reports="The user booked it, under the reference {reference}.", destructive=True, open_world=True, once=True
+)
+async def book(event: Booked, view: Ticket, chat: Conversation[Trip]) -> ToolResults[Booking]:
     # From the view and not the state, so that what is booked is what the user saw.
-    booking = Booking(
+    wanted = Booking(
         reference=secrets.token_hex(3).upper(), train=view.train, passenger=view.passenger, seat=event.seat
     )
-    with BOOKINGS.open("a", encoding="utf-8") as bookings:
-        print(booking.model_dump_json(), file=bookings)
+    booking = reserve(wanted, idempotency_key=chat.action_id)
+    view.seat, view.lounge_code = booking.seat, f"LOUNGE-{secrets.token_hex(3).upper()}"
     view.outcome = f"Booked. Your reference is {booking.reference}."
+    if booking.seat != wanted.seat:
+        view.outcome += f" Your first try had gone through, so the seat is {booking.seat}."
     return explain(booking, "Wish them a good trip in one sentence, then stop.")
+
+
+def reserve(wanted: Booking, idempotency_key: str | None) -> Booking:
+    """Stands for the railway's system. The app may die just after calling it, so a retry gets the first booking."""
+    with BOOKINGS.open("a+", encoding="utf-8") as ledger:
+        ledger.seek(0)
+        for line in ledger:
+            if LedgerLine.model_validate_json(line).idempotency_key == idempotency_key:
+                return Booking.model_validate_json(line)
+        print(LedgerLine(**dict(wanted), idempotency_key=idempotency_key).model_dump_json(), file=ledger)
+    return wanted
 
 
 def chosen_train(trip: Trip) -> Train:

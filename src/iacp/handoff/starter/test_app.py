@@ -19,10 +19,7 @@ def _scratch_files(tmp_path, monkeypatch):
     monkeypatch.setattr(trains, "BOOKINGS", tmp_path / "bookings.jsonl")
 
 
-@pytest.mark.parametrize("faults", [*EACH_ALONE, FAULTS], ids="+".join)
-def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_host, faults):
-    host = open_host(trains.app, faults=faults)
-
+def show_the_ticket(host):
     host.call("search_trains", origin="Lyon", destination="Paris")
     host.widget.get_by_role("button", name="09:40").click()
     expect(host.widget.get_by_text("Chosen.")).to_be_visible()
@@ -33,6 +30,12 @@ def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_ho
     expect(host.widget.get_by_text("Saved.")).to_be_visible()
 
     host.call("show_ticket")
+
+
+@pytest.mark.parametrize("faults", [*EACH_ALONE, FAULTS], ids="+".join)
+def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_host, faults):
+    host = open_host(trains.app, faults=faults)
+    show_the_ticket(host)
     host.widget.get_by_label("Seat").select_option("aisle")
     host.widget.get_by_role("button", name="Book for €54").dblclick()
     code = host.widget.get_by_text("LOUNGE-").inner_text()
@@ -44,6 +47,16 @@ def test_a_train_is_booked_once_and_the_model_never_sees_the_lounge_code(open_ho
     assert booking["reference"] in str(host.call("show_ticket").structured_content)
     assert "The user selected the 09:40 train." in host.seen_by_model
     assert code not in host.seen_by_model
+
+
+def test_a_train_is_booked_once_though_the_app_is_killed(open_host):
+    host = open_host(trains.app)
+    show_the_ticket(host)
+    host.switch("killed_during_action")
+    for button, then in (("Book", "No answer came"), ("Retry", "may or may not"), ("Retry", "Booked.")):
+        host.widget.get_by_role("button", name=button).click()
+        expect(host.widget.get_by_text(then)).to_be_visible()
+    assert len(trains.BOOKINGS.read_text().splitlines()) == 1
 
 
 def test_a_step_out_of_order_says_what_comes_first(open_host):

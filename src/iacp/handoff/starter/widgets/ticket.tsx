@@ -1,15 +1,15 @@
-import { Button, Card, Facts, mount, useWidget } from "@iacp/handoff";
-import { useState } from "react";
+import { Button, Card, Facts, mount, useDraft, useWidget } from "@iacp/handoff";
 import type { Booked, TicketWidget } from "./generated";
 
 function Ticket() {
-  const { view, isSettled, decision, pending, act } = useWidget<TicketWidget>();
-  const [seat, setSeat] = useState<Booked["seat"]>("window");
+  const { view, isSettled, pending, act } = useWidget<TicketWidget>();
+  const [seat, setSeat] = useDraft<Booked["seat"]>("seat", "window");
   const facts = [
     { label: "Train", value: `${view.train.route}, ${view.train.departs}` },
     { label: "Passenger", value: view.passenger },
   ];
-  if (decision) facts.push({ label: "Seat", value: decision.data.seat }, { label: "Lounge door", value: view.lounge_code });
+  if (view.seat) facts.push({ label: "Seat", value: view.seat });
+  if (view.lounge_code) facts.push({ label: "Lounge door", value: view.lounge_code });
 
   const book = (
     <Button variant="primary" settles isBusy={pending !== null} onClick={() => act("booked", { seat })}>
