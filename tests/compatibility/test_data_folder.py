@@ -15,6 +15,7 @@ import pytest
 
 from iacp.rules import entries
 from tests.compatibility.sessions import Session
+from tests.handoff.shop import Caller
 from tests.support.machine import IACP, Machine, Workspace
 
 SHOP = {"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"}
@@ -36,6 +37,7 @@ class Member:
     """Plain HTTP, because today's SDK need not understand a release's hub."""
 
     def __init__(self, hub, token, headers=None):
+        self.token = token
         self._http = hub.http
         self._headers = {"Authorization": f"Bearer {token}", **(headers or {})}
 
@@ -302,6 +304,26 @@ def an_app_stays_signed_in_and_refreshes_its_tokens(team):
     assert http.post("/app/mcp", headers=headers, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}).is_success
     grant = {"grant_type": "refresh_token", "refresh_token": tokens["refresh_token"]}
     assert "access_token" in http.post("/token", data=client | grant).json()
+
+
+@story
+def the_apps_widgets_open_and_take_their_decisions(team):
+    call, asker = Caller(f"{team.hub.url}/app/mcp", auth=team.dana.token), team.agent("asker")
+    question = asker("messages.ask", text="Ship?", to=["dana"], options=["Yes"]).question
+    held = team.agent("holder")("leases.acquire", resources=["db:orders"]).lease
+    waiter = team.agent("waiter")("leases.acquire", resources=["db:orders"], queue=True).lease
+    shown = [call(tool).shown for tool in ("what_needs_me", "answer_question", "settle_conflict")]
+    draft = call("hand_out_task", title="Check").shown
+    yield
+    overview, asked, conflict = (call("open_view", widget=each["widget"], view=each["id"]).shown for each in shown)
+    assert [(row["number"], row["outcome"]) for row in overview["view"]["rows"]] == [(1, None), (2, None)]
+    assert conflict["view"]["shows"]["waiters"] == [waiter.id]
+    call.press(asked, "send_answer", "1", question=question.id, choice="Yes")
+    call.press(conflict, "revoke_lease", "1", waiters=[waiter.id])
+    call.press(draft, "send_task", "1", values={"title": "Check", "assignee": "", "channel": "general"})
+    assert asker("messages.ask", id=question.id).answer.choice == "Yes"
+    assert team.dana("leases.get", id=held.id).lease.status == "revoked"
+    assert [task.title for task in team.dana("tasks.list").tasks] == ["Check"]
 
 
 @story

@@ -11,6 +11,7 @@ function Question() {
       {!isSettled && (
         <Reply
           question={view.id}
+          revision={view.shows?.revision}
           options={view.options}
           draft={view.draft}
           pending={pending?.data ?? null}

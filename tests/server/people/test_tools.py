@@ -1,7 +1,10 @@
+from itertools import count
+
 import pytest
 
 from tests.handoff.shop import Caller
 from tests.support.in_process import iacp_app
+from tests.support.machine import eventually
 
 
 @pytest.fixture
@@ -67,7 +70,52 @@ def test_a_task_for_nobody_known_stays_open_to_be_corrected(workspace, call):
         "Did you mean reviewer"
         in call.press(shown, "send_task", "1", values={**values, "assignee": "reveiwer"}).output["detail"]
     )
-    assert call.press(shown, "send_task", "2", values={**values, "assignee": "reviewer"}).output == {"id": 1}
+    values["assignee"] = "reviewer"
+    assert call.press(shown, "send_task", "2", values=values).output["id"] == 1
+    again = call.press(shown, "send_task", "3", values=values)
+    assert (again.code, again.output["code"]) == (None, "ignored")
+    assert again.shown["view"]["outcome"].startswith("Sent as task 1")
+    assert len(workspace.admin.tasks.list().tasks) == 1
+
+
+@pytest.mark.parametrize(("tool", "action"), [("what_needs_me", "answer_listed"), ("answer_question", "send_answer")])
+def test_a_second_tab_or_an_older_page_cannot_answer_words_that_only_the_first_tab_shows(workspace, call, tool, action):
+    agent = workspace.agent("a")
+    question = agent.messages.ask(text="Wipe STAGING?", options=["Yes"]).question
+    shown = call(tool).shown
+    agent.messages.edit(id=question.id, text="Wipe PRODUCTION?")
+    for number, tab in enumerate([{"revision": 0}, {"revision": 0}, {}]):
+        assert call.press(shown, action, f"{number}", question=question.id, choice="Yes", **tab).code == "changed"
+        if tool == "what_needs_me":
+            call.press(shown, "list_again", f"{number}")
+    assert agent.messages.ask(id=question.id).status == "waiting"
+
+
+def test_an_older_page_settles_what_has_not_changed_but_no_question_that_was_cut(workspace, call):
+    agent, held = workspace.agent("a"), conflict(workspace)
+    question = agent.messages.ask(text="word " * 400).question
+    shown = call("what_needs_me").shown
+    call.press(shown, "settle_listed", "1", lease=held.id, revoke=True)
+    assert workspace.admin.leases.get(id=held.id).lease.status == "revoked"
+    cut = call.press(shown, "answer_listed", "2", question=question.id, text="Yes")
+    assert (cut.output["code"], agent.messages.ask(id=question.id).status) == ("ignored", "waiting")
+    assert question.text in [row["title"] for row in cut.shown["view"]["rows"]]
+    long = call.press(shown, "answer_listed", "3", question=question.id, text="語" * 22_000)
+    assert "by 155 of its characters" in long.output["detail"]
+    call.press(shown, "answer_listed", "4", question=question.id, text="Yes")
+    assert agent.messages.ask(id=question.id).answer.text == "Yes"
+
+
+def test_a_conflict_that_comes_back_can_be_settled_in_its_old_row(workspace, call):
+    held, shown = conflict(workspace), call("what_needs_me").shown
+    (waiter,) = workspace.admin.leases.get(id=held.id).waiters
+    workspace.agent("oncall").leases.release(id=waiter.id)
+    assert call.press(shown, "settle_listed", "1", lease=held.id, revoke=True).output["code"] == "ignored"
+    line = [workspace.agent(name).leases.acquire(resources=held.resources, queue=True).lease for name in "ab"]
+    (row,) = call("open_view", widget="overview").shown["view"]["rows"]
+    assert (row["number"], row["outcome"], row["in_line"]) == (1, None, [each.holder for each in line])
+    revoked = call.press(shown, "settle_listed", "2", lease=held.id, revoke=True, waiters=row["shows"]["waiters"])
+    assert revoked.shown["view"]["rows"][0]["outcome"].startswith(f"Revoked. {line[0].holder} has it now.")
 
 
 @pytest.mark.promise("inert")
@@ -114,3 +162,16 @@ def test_a_long_message_is_cut_with_a_way_to_the_rest_that_this_app_has(workspac
 def test_a_result_is_measured_in_bytes_so_that_japanese_fits_too(workspace, call):
     workspace.agent("a").messages.post(text="語" * 20_000, channel="general")
     assert len(call("catch_up").output["messages"][0]["text"].encode()) < 25_000
+
+
+def test_a_refusal_that_passes_by_itself_offers_a_retry(machine, hub):
+    call = Caller(f"{hub.url}/app/mcp", auth=hub.token)
+    shown, presses = call("what_needs_me").shown, count()
+    (machine.data / "iacp.toml").write_text("[limits]\ncalls_per_minute = 1")
+
+    def refusal():
+        result = call.press(shown, "list_again", str(next(presses)))
+        return result.code and result.output
+
+    limited = eventually(refusal)
+    assert (limited["code"], limited["can_retry"]) == ("too_many", True)

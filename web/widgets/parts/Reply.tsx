@@ -1,9 +1,11 @@
-import { Button } from "@iacp/handoff";
+import { Button, useDraft } from "@iacp/handoff";
 import { useState } from "react";
 import type { Answered } from "../generated";
 
 interface Props {
   question: number;
+  /** Of the words above it. A view that an earlier release made has none. */
+  revision?: number;
   options: string[];
   draft?: string;
   pending: Answered | null;
@@ -11,12 +13,17 @@ interface Props {
 }
 
 /** A button for each option, or a field for the person's own words. */
-export function Reply({ question, options, draft = "", pending, onAnswer }: Props) {
+export function Reply({ question, revision, options, draft = "", pending, onAnswer }: Props) {
   const suggested = options.find((option) => option.toLowerCase() === draft.trim().toLowerCase());
-  const [text, setText] = useState(suggested ? "" : draft);
-  const [isWriting, setWriting] = useState(!options.length || text !== "");
+  const [text, setText] = useDraft(`answer ${question}`, suggested ? "" : draft);
+  const [wantsToWrite, setWantsToWrite] = useState(false);
+  const isWriting = wantsToWrite || !options.length || text !== "";
   const sending = pending?.question === question ? pending : null;
-  const send = () => onAnswer({ question, text });
+  const send = () => onAnswer({ question, revision, text });
+  const write = (words: string) => {
+    setWantsToWrite(true);
+    setText(words);
+  };
   return (
     <div className="reply">
       {options.length > 0 && (
@@ -27,13 +34,13 @@ export function Reply({ question, options, draft = "", pending, onAnswer }: Prop
               variant={choice === suggested ? "primary" : "secondary"}
               settles
               isBusy={sending?.choice === choice}
-              onClick={() => onAnswer({ question, choice })}
+              onClick={() => onAnswer({ question, revision, choice })}
             >
               {choice}
             </Button>
           ))}
           {!isWriting && (
-            <Button className="quiet" onClick={() => setWriting(true)}>
+            <Button className="quiet" onClick={() => setWantsToWrite(true)}>
               Write instead
             </Button>
           )}
@@ -46,7 +53,7 @@ export function Reply({ question, options, draft = "", pending, onAnswer }: Prop
             placeholder="Your answer"
             rows={1}
             value={text}
-            onChange={({ target }) => setText(target.value)}
+            onChange={({ target }) => write(target.value)}
           />
           <Button variant="primary" settles disabled={!text.trim()} isBusy={!!sending && !sending.choice} onClick={send}>
             Send

@@ -1,37 +1,70 @@
-"""What the app's widgets show and send. Run as a module, it prints the schema of their TypeScript types."""
+"""What the app's widgets show and send. Run as a module, it prints the schema of their TypeScript types.
+
+Views are stored, and a host may keep an older page, so a new field of a view or an event needs a default.
+"""
 
 import json
 from datetime import UTC, datetime
 from typing import ClassVar, Literal
 
-from iacp.handoff import Event, Failure, View
+from iacp.handoff import Event, Failure, View, stock
 from iacp.handoff.schemas import widget_schema
 from iacp.handoff.stock import Confirmation, Fact, Review
 from iacp.handoff.views import Shape
 from iacp.protocol.durations import duration
 from iacp.protocol.records import AgentStatus, Lease, Message, Need, ShownState
 
-LONGEST_TITLE = 500
+LONGEST_QUOTE = 500
 
 
 class Answered(Event):
-    """With one of the question's options as `choice`, or in the person's own words."""
+    """With one of the question's options as `choice`, or in the person's own words. `revision` was on the page."""
 
     question: int
     choice: str | None = None
     text: str = ""
+    revision: int | None = None
 
 
-class Settled(Event):
+class Verdict(Event):
+    """`waiters` are the leases in line that were on the page."""
+
+    waiters: list[int] | None = None
+
+
+class Settled(Verdict):
     lease: int
     revoke: bool
+
+
+class Confirmed(Verdict, stock.Confirmed):
+    pass
+
+
+class Cancelled(Verdict, stock.Cancelled):
+    pass
+
+
+class Unfolded(Event):
+    question: int
 
 
 class Refreshed(Event):
     pass
 
 
-class Row(Shape):
+class Basis(Shape):
+    """What a decision rests on: a question's revision, or the leases in line.
+
+    A view has the one that it `shows` now, and the one that it showed `at_first`, which stands in where an older
+    page's press names none: some tab may still show that one.
+    """
+
+    revision: int = 0
+    waiters: list[int] = []
+
+
+class Summary(Shape):
     """One thing that needs the person. `id` is its question's or its lease's."""
 
     number: int
@@ -43,6 +76,21 @@ class Row(Shape):
     outcome: str | None = None
 
 
+class Row(Summary):
+    """Its `number` is 0 if it came after the model was given the list. One that `is_cut` takes no answer."""
+
+    key: str = ""
+    in_line: list[str] = []
+    is_cut: bool = False
+    is_unfolded: bool = False
+    shows: Basis = Basis()
+    at_first: Basis = Basis()
+
+    @property
+    def subject(self) -> tuple[str, int | str]:
+        return self.kind, self.key if self.id is None else self.id
+
+
 class AgentLine(Shape):
     id: str
     state: ShownState
@@ -52,18 +100,19 @@ class AgentLine(Shape):
 
 
 class Overview(View):
-    events: ClassVar = (Answered, Settled, Refreshed)
+    events: ClassVar = (Answered, Settled, Unfolded, Refreshed)
 
     rows: list[Row]
     more: int
     agents: list[AgentLine]
+    counts: dict[str, int] = {}
     pauses: list[str] = []
 
-    def row_for(self, event: Answered | Settled) -> Row:
-        wanted = ("question", event.question) if isinstance(event, Answered) else ("conflict", event.lease)
-        if row := next((row for row in self.rows if (row.kind, row.id) == wanted), None):
+    def row_for(self, event: Answered | Settled | Unfolded) -> Row:
+        wanted = ("conflict", event.lease) if isinstance(event, Settled) else ("question", event.question)
+        if row := next((row for row in self.rows if row.subject == wanted), None):
             return row
-        raise Failure("not_offered", "That is not in this list.")
+        raise Failure("not_offered", "That is no longer in this list.")
 
 
 class Question(View):
@@ -75,22 +124,40 @@ class Question(View):
     text: str
     options: list[str]
     draft: str
+    shows: Basis = Basis()
+    at_first: Basis = Basis()
 
 
 class Conflict(Confirmation):
+    events: ClassVar = (Confirmed, Cancelled)
+
     lease: int
+    shows: Basis = Basis()
+    at_first: Basis = Basis()
 
 
 class Assignment(Review):
     after: list[int]
 
 
-def row(number: int, need: Need) -> Row:
-    subject = need.message if need.kind == "question" else need.lease
-    options = need.message.options if need.message else []
-    detail = " · ".join(filter(None, [need.detail, since(need.since), "" if subject else need.next_step]))
-    id = subject.id if subject else None
-    return Row(number=number, kind=need.kind, id=id, title=need.title, detail=detail, options=options)
+def row(number: int, need: Need, is_unfolded: bool = False) -> Row:
+    question = need.message if need.kind == "question" else None
+    subject = question or need.lease
+    title = question.text if question and is_unfolded else need.title
+    return Row(
+        number=number,
+        kind=need.kind,
+        id=subject.id if subject else None,
+        key=need.key,
+        title=title,
+        detail=" · ".join(filter(None, [need.detail, since(need.since), "" if subject else need.next_step])),
+        options=question.options if question else [],
+        # The title names only the first.
+        in_line=[holding(each) for each in need.waiters] if need.waiters[1:] else [],
+        is_cut=question is not None and title != question.text,
+        is_unfolded=is_unfolded,
+        shows=Basis(revision=question.revision if question else 0, waiters=[each.id for each in need.waiters]),
+    )
 
 
 def agent_line(status: AgentStatus) -> AgentLine:
@@ -100,21 +167,17 @@ def agent_line(status: AgentStatus) -> AgentLine:
     )
 
 
-def conflict(lease: Lease, waiters: list[Lease]) -> Conflict:
-    facts = [
+def standing(lease: Lease, waiters: list[Lease]) -> list[Fact]:
+    return [
         Fact(label="Held by", value=holding(lease)),
         Fact(label="Held for", value=since(lease.granted_at or lease.requested_at)),
-        *(Fact(label=f"Waiting {since(each.requested_at)}", value=holding(each)) for each in waiters[:5]),
+        Fact(label="Covers", value=", ".join(lease.resources)),
+        *(Fact(label=f"Waiting {since(each.requested_at)}", value=holding(each)) for each in waiters),
     ]
-    return Conflict(
-        lease=lease.id,
-        title=f"Who should have {resources(lease)}?",
-        text="Revoking gives it to the next in line. The holder is told to stop, and may be in the middle of its work.",
-        facts=facts,
-        confirm_label="Revoke for the waiter",
-        cancel_label="Leave it",
-        is_dangerous=True,
-    )
+
+
+def asked(question: Message) -> str:
+    return "(deleted)" if question.deleted else question.text
 
 
 def answered(reply: Message) -> str:
@@ -125,17 +188,13 @@ def holding(lease: Lease) -> str:
     return lease.holder + (f" ({lease.reason})" if lease.reason else "")
 
 
-def resources(lease: Lease) -> str:
-    return lease.resources[0] + (f" and {len(lease.resources) - 1} more" if lease.resources[1:] else "")
-
-
 def since(moment: datetime) -> str:
     return duration(datetime.now(UTC) - moment)
 
 
 def cut(text: str) -> str:
-    return text if len(text) <= LONGEST_TITLE else f"{text[:LONGEST_TITLE]}…"
+    return text if len(text) <= LONGEST_QUOTE else f"{text[:LONGEST_QUOTE]}…"
 
 
 if __name__ == "__main__":
-    print(json.dumps(widget_schema([Overview, Question])))
+    print(json.dumps(widget_schema([Overview, Question, Conflict])))
