@@ -77,6 +77,16 @@ def test_the_first_answer_stands_and_everyone_is_shown_that_one(team):
     ]
 
 
+@pytest.mark.parametrize("options", [[], ["Yes"]])
+def test_an_agents_reply_does_not_take_a_question_from_a_person(team, options):
+    owner, asker, other = team.person("owner"), team.agent("a"), team.agent("b")
+    question = asker.say("Ship?", to=["owner", other.id], intent="request", options=options)
+    other.seen(other.inbox.list())
+    other.reply(question, "Fine by me")
+    owner.messages.post(reply_to=question.id, text="No", revision=0)
+    assert (needs(owner), asker.mail()) == ([], ["Fine by me", "No"])
+
+
 def test_a_decision_on_an_earlier_revision_is_refused_and_shows_the_new_one(team):
     owner, agent = team.person("owner"), team.agent("a")
     question = agent.say("Wipe STAGING?", to=["owner"], options=["Yes", "No"])

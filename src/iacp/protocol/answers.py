@@ -201,12 +201,9 @@ class Acquired(Record):
 
 
 class OneLease(Record):
+    """After a revoke, `text` says who has it now, and who is still in the way of the others."""
+
     lease: Lease
-
-
-class Revoked(OneLease):
-    """`text` says who has it now, and who is still in the way of the others."""
-
     text: str = ""
 
 

@@ -105,7 +105,7 @@ leases_acquire = Operation("leases.acquire", commands.Acquire, answers.Acquired,
 leases_renew = Operation("leases.renew", commands.Renew, answers.OneLease, MEMBERS)
 leases_release = Operation("leases.release", commands.Release, answers.OneLease, MEMBERS)
 leases_check = Operation("leases.check", commands.Check, answers.Checked, READERS, reads=True)
-leases_revoke = Operation("leases.revoke", commands.Revoke, answers.Revoked, PEOPLE)
+leases_revoke = Operation("leases.revoke", commands.Revoke, answers.OneLease, PEOPLE)
 leases_uphold = Operation("leases.uphold", commands.Uphold, answers.OneLease, PEOPLE)
 leases_get = Operation("leases.get", commands.GetLease, answers.Standing, READERS, reads=True)
 leases_list = Operation("leases.list", commands.ListLeases, answers.Leases, READERS, reads=True)

@@ -3,7 +3,7 @@
 from heapq import nsmallest
 from itertools import chain, islice
 
-from iacp.protocol.answers import OneLease, Revoked
+from iacp.protocol.answers import OneLease
 from iacp.protocol.commands import Revoke, Uphold
 from iacp.protocol.errors import Refusal
 from iacp.rules import settlement, wording
@@ -13,10 +13,10 @@ from iacp.rules.leases.operations import known
 from iacp.rules.world import Caller, World
 
 
-def revoke(world: World, caller: Caller, command: Revoke) -> Revoked:
+def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
     lease = known(world, command.id)
     if not lease.is_live:
-        return Revoked(lease=lease, text=f"It had been {lease.status} already.")
+        return OneLease(lease=lease, text=f"It had been {lease.status} already.")
     waiters = _waiters(world, lease)
     if command.waiters and not any(each.id in command.waiters for each in waiters):
         raise _changed(lease, waiters)
@@ -29,7 +29,7 @@ def revoke(world: World, caller: Caller, command: Revoke) -> Revoked:
     served = [each for each in after if each.status == "granted"]
     if command.waiters is not None and _has_strangers(served, command.waiters):
         raise _changed(lease, waiters)
-    return Revoked(lease=ended, text=_outcome(world, served, [each for each in after if each.status == "queued"]))
+    return OneLease(lease=ended, text=_outcome(world, served, [each for each in after if each.status == "queued"]))
 
 
 def uphold(world: World, caller: Caller, command: Uphold) -> OneLease:

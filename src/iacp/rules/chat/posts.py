@@ -30,7 +30,7 @@ def post(world: World, caller: Caller, command: Post) -> Posted:
     if parent and caller.is_agent:
         _check_informed(world, caller, parent.thread)
     if parent and command.revision is not None:
-        requests.check_as_shown(world, parent, command.revision)
+        requests.check_as_shown(world, caller, parent, command.revision)
     audience = audience_of(world, caller, command, parent)
     if parent:
         requests.check_free(world, caller, parent, audience.answered)

@@ -99,8 +99,10 @@ def _is_left_to_people(world: World, reply: Message, message_id: int) -> bool:
     return is_a_remark and has_people and bool(world.message(message_id).options)
 
 
-def check_as_shown(world: World, question: Message, revision: int) -> None:
-    _check_unanswered(world, question)
+def check_as_shown(world: World, caller: Caller, question: Message, revision: int) -> None:
+    # One that an agent has answered too stays open for the person.
+    if not any(item.owner == caller.id for item in world.state.items_about[question.id]):
+        _check_unanswered(world, question)
     if question.revision != revision:
         fate = "withdrawn" if question.deleted else f"changed to {quote(question.text)}"
         detail = f"Question #{question.id} has been {fate} since you were shown it, so your answer was not sent."
