@@ -124,6 +124,15 @@ def test_a_revoke_says_who_has_it_and_who_is_still_in_the_way(team):
     assert owner.leases.revoke(id=second.id).text == "It had been revoked already."
 
 
+def test_an_uphold_says_who_keeps_it_and_claims_nothing_of_a_lease_that_has_ended(team):
+    owner, (a, b) = team.person("owner"), map(team.agent, "ab")
+    held = a.leases.acquire(resources=["db:orders"]).lease
+    b.leases.acquire(resources=["db:orders"], queue=True)
+    assert owner.leases.uphold(id=held.id).text == f"It stays with {a.id}. In line: {b.id}."
+    a.leases.release(id=held.id)
+    assert owner.leases.uphold(id=held.id).text == "Nothing was done: that lease is released."
+
+
 def test_what_is_contested_is_what_is_named_and_counted(team):
     owner, holder, waiter = team.person("owner"), team.agent("a"), team.agent("b")
     holder.leases.acquire(resources=["cache:cdn", "deploy:production"])

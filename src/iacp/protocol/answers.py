@@ -201,7 +201,7 @@ class Acquired(Record):
 
 
 class OneLease(Record):
-    """After a revoke, `text` says who has it now, and who is still in the way of the others."""
+    """After a revoke or an uphold, `text` says who has it now, and who goes on waiting."""
 
     lease: Lease
     text: str = ""

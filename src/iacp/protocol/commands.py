@@ -470,6 +470,12 @@ class FinishTask(Command):
     receipt: Text | None = None
 
 
+class GetTask(Command):
+    """Get one task, open or ended, with its body."""
+
+    id: Id
+
+
 class ListTasks(Listing):
     """List the tasks that are open or ended within a day, or those with one of these `statuses`."""
 

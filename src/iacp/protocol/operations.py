@@ -115,6 +115,7 @@ policy_explain = Operation("policy.explain", commands.Explain, answers.Explained
 tasks_create = Operation("tasks.create", commands.CreateTask, answers.CreatedTask, MEMBERS)
 tasks_claim = Operation("tasks.claim", commands.ClaimTask, answers.ClaimedTask, MEMBERS)
 tasks_finish = Operation("tasks.finish", commands.FinishTask, answers.OneTask, MEMBERS)
+tasks_get = Operation("tasks.get", commands.GetTask, answers.OneTask, READERS, reads=True)
 tasks_list = Operation("tasks.list", commands.ListTasks, answers.Tasks, READERS, reads=True)
 
 notes_set = Operation("notes.set", commands.SetNote, answers.OneNote, MEMBERS)

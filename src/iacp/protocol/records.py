@@ -150,8 +150,8 @@ class Lease(Record):
 class Task(Record):
     """A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for.
 
-    Its `body` is given only with its creation and its claim. With `dispatch` the hub finds it a claimant, and has for
-    now `offered_to` that one. It is `in_person` as a message is.
+    Its `body` is given only with its creation, its claim and `tasks.get`. With `dispatch` the hub finds it a claimant,
+    and has for now `offered_to` that one. It is `in_person` as a message is.
     """
 
     id: int

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from iacp.protocol import limits
 from iacp.protocol.answers import ClaimedTask, CreatedTask, OneTask, Tasks
-from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, ListTasks
+from iacp.protocol.commands import ClaimTask, CreateTask, FinishTask, GetTask, ListTasks
 from iacp.protocol.errors import Refusal, invalid, not_found
 from iacp.rules import addresses, wording
 from iacp.rules.entries import AgentEntry, BodyEntry, LeaseEntry, Notice, TaskEntry
@@ -113,6 +113,10 @@ def finish(world: World, caller: Caller, command: FinishTask) -> OneTask:
         if reader != caller.id:
             delivery.notify(world, reader, kind, f"{caller.id} marked {wording.task(task)} as {ended.status}.{result}")
     return OneTask(task=_change(world, f"task.{ended.status}", ended))
+
+
+def get(world: World, caller: Caller, command: GetTask) -> OneTask:
+    return OneTask(task=_whole(world, _known(world, command.id)))
 
 
 def list_tasks(world: World, caller: Caller, command: ListTasks) -> Tasks:

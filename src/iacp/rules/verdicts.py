@@ -34,11 +34,15 @@ def revoke(world: World, caller: Caller, command: Revoke) -> OneLease:
 
 def uphold(world: World, caller: Caller, command: Uphold) -> OneLease:
     lease = known(world, command.id)
-    if lease.status == "granted" and not lease.upheld_by:
-        if command.waiters is not None and _has_strangers(waiters := _waiters(world, lease), command.waiters):
+    if lease.status != "granted":
+        return OneLease(lease=lease.seen_at(world.now), text=f"Nothing was done: that lease is {lease.status}.")
+    waiters = _waiters(world, lease)
+    if not lease.upheld_by:
+        if command.waiters is not None and _has_strangers(waiters, command.waiters):
             raise _changed(lease, waiters)
         lease = world.announce("lease.upheld", lease.but(upheld_by=caller.id))
-    return OneLease(lease=lease.seen_at(world.now))
+    in_line = wording.some([each.holder for each in waiters]) or "nobody"
+    return OneLease(lease=lease.seen_at(world.now), text=f"It stays with {lease.holder}. In line: {in_line}.")
 
 
 def _waiters(world: World, lease: LeaseEntry) -> list[LeaseEntry]:

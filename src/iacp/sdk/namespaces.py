@@ -138,6 +138,7 @@ class Tasks(Namespace[C]):
     create = Method(ops.tasks_create)
     claim = Method(ops.tasks_claim)
     finish = Method(ops.tasks_finish)
+    get = Method(ops.tasks_get)
     list = Method(ops.tasks_list)
 
 
