@@ -39,6 +39,7 @@ def test_what_others_wrote_stays_text_in_every_view(workspace, open_console):
         "Now": ["Needs you", "Agents", "Notes"],
         "Chat": ["Channel"],
         "Bottlenecks": ["Time lost to waiting", "Who waits for whom", "Open tasks", "Unanswered requests"],
+        "Tasks": ["Open tasks"],
         "Timeline": ["Timeline"],
     }.items():
         show(page, view)

@@ -1,13 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.pages import button, panel, post, show
+from tests.console.pages import button, panel, post, rows, show
 from tests.support.machine import eventually
 
 pytestmark = pytest.mark.slow
 
 
-def test_a_request_is_followed_from_posted_to_seen_to_handled(workspace, open_console):
+def test_a_request_is_followed_from_posted_to_seen_to_answered(workspace, open_console):
     agent = workspace.agent("helper")
     agent.agents.join()
     page = open_console(workspace, workspace.admin)
@@ -26,7 +26,7 @@ def test_a_request_is_followed_from_posted_to_seen_to_handled(workspace, open_co
 
     asked = inbox.items[0].message
     agent.messages.post(text="They add up", reply_to=asked.id)
-    expect(request).to_contain_text("helper@mac:1: handled")
+    expect(request).to_contain_text("helper@mac:1: answered")
     expect(post(channel, "They add up")).to_contain_text("dana: seen")
 
     request.get_by_role("link", name="1 reply").click()
@@ -34,6 +34,13 @@ def test_a_request_is_followed_from_posted_to_seen_to_handled(workspace, open_co
     page.keyboard.press("Enter")
     expect(panel(page, "Thread").get_by_role("article")).to_contain_text(["totals", "They add up", "Thank you"])
     assert agent.messages.history(thread=asked.id).messages[-1].text == "Thank you"
+
+    agent.inbox.ack(messages=[workspace.admin.messages.post(text="Tidy up", to=["helper"]).message.id])
+    workspace.admin.messages.post(text="Deploy", to=["helper"])
+    expect(post(channel, "Tidy up")).to_contain_text("helper@mac:1: dismissed")
+    expect(post(channel, "Deploy")).to_contain_text("helper@mac:1: not seen")
+    agent.agents.leave()
+    expect(post(channel, "Deploy")).to_contain_text("helper@mac:1: left without reading it")
 
 
 def test_a_question_is_answered_with_one_of_its_options(workspace, open_console):
@@ -81,3 +88,43 @@ def test_a_post_whose_answer_was_lost_keeps_its_text_and_lands_once(workspace, o
     button(page, "Send").click()
     expect(page.get_by_label("Message")).to_be_empty()
     assert [message.text for message in workspace.admin.messages.history().messages] == ["Only once"]
+
+
+def test_only_what_was_on_screen_is_seen_and_a_hit_opens_its_thread_there(workspace, open_console):
+    agent = workspace.agent("helper")
+    root = agent.messages.post(text="The log").message
+    texts = ["The needle", *(f"Line {number}" for number in range(45))]
+    sent = [agent.messages.post(text=text, to=["dana"], reply_to=root.id).message for text in texts]
+
+    def unread():
+        return {item.message.text for item in workspace.admin.inbox.list(unread=True).items}
+
+    page = open_console(workspace, workspace.admin)
+    show(page, "Chat")
+    channel = panel(page, "Channel")
+    expect(post(channel, "Line 44")).to_contain_text("dana: seen")
+    expect(post(channel, "Line 20")).not_to_be_in_viewport()
+    assert {"The needle", "Line 20"} <= unread()
+    post(channel, "Line 20").scroll_into_view_if_needed()
+    expect(post(channel, "Line 20")).to_contain_text("dana: seen")
+
+    page.get_by_label("Search").fill("needle")
+    page.keyboard.press("Enter")
+    panel(page, "Results").get_by_role("link", name="Thread").click()
+    hit = panel(page, "Thread").locator("article[aria-current=true]")
+    expect(hit).to_contain_text(sent[0].text)
+    expect(hit).to_be_in_viewport()
+
+
+def test_a_draft_keeps_its_addressee(workspace, open_console):
+    workspace.agent("helper").agents.join()
+    page = open_console(workspace, workspace.admin)
+    rows(page, "Agents").get_by_role("button").click()
+    page.get_by_role("link", name="Write to it").click()
+    page.get_by_label("Message").fill("Only for you")
+    show(page, "Now")
+    show(page, "Chat")
+    button(page, "Send").click()
+    expect(page.get_by_label("Message")).to_be_empty()
+    (sent,) = workspace.admin.messages.history().messages
+    assert (sent.text, sent.to) == ("Only for you", ["helper@mac:1"])

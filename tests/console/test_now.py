@@ -4,9 +4,19 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.console.pages import button, panel, rows
+from tests.console.pages import button, panel, rows, show
 
 pytestmark = pytest.mark.slow
+
+# For each element, whether the last letter of a word in it is drawn, and not cut off.
+IN_SIGHT = """(elements, word) => elements.map((element) => {
+    const text = [...element.childNodes].find((node) => node.textContent.includes(word)), letter = new Range();
+    const end = text.textContent.indexOf(word) + word.length;
+    letter.setStart(text, end - 1);
+    letter.setEnd(text, end);
+    const { x, y, width, height } = letter.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === element;
+})"""
 
 
 def test_it_says_who_is_stuck_on_what_and_whether_it_is_on_me(morning, open_console):
@@ -57,7 +67,9 @@ def test_needs_appear_as_they_arise_and_can_be_settled(workspace, open_console):
     button(needs, "Revoke").click()
     assert holder.leases.get(id=held.id).lease.status == "granted"
     button(needs, "Revoke it now").click()
-    expect(needs).to_contain_text("Nothing needs you")
+    expect(needs).to_contain_text("Revoked. waiter@mac:1 has it now.")
+    button(needs, "Clear 2 settled").click()
+    expect(rows(page, "Needs you")).to_have_count(0)
     granted = waiter.leases.acquire(resources=["db:orders"])
     assert granted.status == "granted"
 
@@ -92,7 +104,7 @@ def test_a_pause_shows_in_every_view_and_each_need_notifies_once(workspace, open
         expect(rows(page, "Needs you")).to_have_count(count)
         page.reload()
     workspace.admin.agents.pause(reason="bad <b>merge</b>")
-    for view in "1234":
+    for view in "12345":
         expect(page.get_by_text("bad <b>merge</b>")).to_be_visible()
         page.keyboard.press(view)
     assert notified == ["From a?\na@mac:1 asks", "From b?\nb@mac:1 asks"]
@@ -119,3 +131,37 @@ def test_it_shows_a_conflict_between_checkouts_while_it_lasts(workspace, open_co
     expect(rows(page, "Conflicts between checkouts")).to_have_text([re.compile(shown)])
     agent.conflicts.report(**report)
     expect(panel(page, "Conflicts between checkouts")).to_have_count(0)
+
+
+def test_agents_are_paused_and_resumed_and_it_tells_what_happened_since_i_left(workspace, open_console):
+    agent = workspace.agent("helper")
+    agent.tasks.create(title="Build")
+    agent.tasks.finish(id=agent.tasks.claim().task.id, result="All green")
+    page = open_console(workspace, workspace.admin)
+    page.get_by_label("Whom to pause").select_option("helper@mac:1")
+    page.get_by_label("Reason").fill("bad merge")
+    button(page, "Pause").click()
+    expect(page.get_by_text("Paused. dana has paused helper@mac:1 (bad merge).")).to_be_visible()
+    button(page, "Resume").click()
+    expect(page.get_by_text("Resumed helper@mac:1.")).to_be_visible()
+    assert workspace.admin.agents.statuses().pauses == []
+
+    page.clock.set_system_time(datetime.now(UTC) + timedelta(hours=3))
+    with page.expect_request("**/summary.get") as asked:
+        button(page, "Since I left").click()
+    assert round(asked.value.post_data_json["seconds"] / 3600) == 3
+    expect(panel(page, "Finished")).to_contain_text('did task 1 ("Build"): "All green"')
+    expect(panel(page, "Decided")).to_contain_text("dana lifted the pause")
+
+
+def test_a_long_repository_name_leaves_the_files_name_in_sight(workspace, open_console):
+    file = f"file:github.com/acme/{'a-very-long-name-' * 8}/src/cart.py"
+    workspace.agent("holder").leases.acquire(resources=[file])
+    workspace.agent("waiter").leases.acquire(resources=[file], queue=True)
+    page = open_console(workspace, workspace.admin)
+    for view, places in {"Now": 3, "Bottlenecks": 2}.items():
+        show(page, view)
+        expect(page.get_by_text("cart.py")).to_have_count(places)
+        for width in (360, 1280):
+            page.set_viewport_size({"width": width, "height": 1600})
+            assert page.get_by_text("cart.py").evaluate_all(IN_SIGHT, "cart.py") == [True] * places, (view, width)

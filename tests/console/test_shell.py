@@ -23,6 +23,7 @@ def test_a_code_signs_in_and_signing_out_ends_the_token(workspace, open_console)
     assert browser.agents.list().agents == []
     button(page, "Sign out").click()
     expect(page.get_by_label("Code")).to_be_visible()
+    expect(page.get_by_role("status")).to_have_count(0)
     with pytest.raises(Refusal) as refused:
         browser.agents.list()
     assert refused.value.code == "unauthorized"
@@ -32,8 +33,22 @@ def test_a_link_leaves_no_code_in_the_address_and_revoking_its_token_signs_out(w
     page = open_console(workspace, workspace.admin)
     assert page.url == f"{workspace.url}/#/now"
     (token,) = (each for each in workspace.admin.tokens.list().tokens if each.client == "console")
+    workspace.agent("helper").messages.ask(text="Ship?")
+    expect(page).to_have_title("(1) Now · IACP")
     workspace.admin.tokens.revoke(id=token.id)
+    for _ in range(2):
+        expect(page.get_by_role("main")).to_contain_text("this browser's token was revoked")
+        expect(page).to_have_title("IACP")
+        page.reload()
+
+
+def test_a_sign_out_that_did_not_reach_the_hub_says_that_the_token_lives_on(workspace, open_console):
+    page = open_console(workspace, workspace.admin)
+    page.context.set_offline(True)
+    button(page, "Sign out").click()
     expect(page.get_by_label("Code")).to_be_visible()
+    (token,) = (each for each in workspace.admin.tokens.list().tokens if each.client == "console")
+    expect(page.get_by_role("status")).to_contain_text(f"still valid. An admin can end it: iacp token revoke {token.id}")
 
 
 def test_it_says_when_the_hub_is_gone_and_catches_up_by_itself(hub, open_console):
@@ -63,7 +78,8 @@ def test_it_says_when_the_hub_is_gone_and_catches_up_by_itself(hub, open_console
 
 def test_every_view_fits_a_phone(morning, open_console):
     page = open_console(morning, morning.admin, width=360)
-    for view, text in {"Now": "freeze", "Chat": "acme/shop", "Timeline": "tester", "Bottlenecks": "db:orders"}.items():
+    views = {"Now": "freeze", "Chat": "acme/shop", "Timeline": "tester", "Bottlenecks": "db:orders", "Tasks": "Release"}
+    for view, text in views.items():
         show(page, view)
         expect(page.get_by_role("main")).to_contain_text(text)
         assert page.get_by_role("main").evaluate("(main) => main.scrollWidth") == 360, view
@@ -72,13 +88,18 @@ def test_every_view_fits_a_phone(morning, open_console):
 def test_a_viewer_sees_everything_and_can_change_nothing(morning, open_console):
     viewer = Client(morning.url, morning.secret("wall", "viewer"))
     page = open_console(morning, viewer)
-    conflict = panel(page, "Needs someone else")
-    expect(conflict).to_contain_text("deploy:staging")
-    expect(conflict.get_by_role("button")).to_have_count(0)
+    needs = rows(page, "Needs a person")
+    expect(needs).to_contain_text(["count refunds?", "waits for deploy:staging", "codex@mac:41b7e0 is blocked"])
+    expect(needs).to_contain_text(["Waits for you"] * 3)
+    expect(needs.get_by_role("button")).to_have_count(0)
+    expect(button(page, "Pause")).to_have_count(0)
     tester = rows(page, "Agents").filter(has_text="holds deploy:staging")
     tester.get_by_role("button").click()
     expect(tester).to_contain_text("browser tests on 4.2")
     expect(tester.get_by_role("button")).to_have_count(1)
+
+    show(page, "Tasks")
+    expect(page.get_by_role("main").get_by_role("button")).to_have_text(["#1 Run the browser tests", "#2 Release 4.2"])
 
     page.goto(f"{morning.url}/#/chat?channel=github.com/acme/reports")
     expect(panel(page, "Channel")).to_contain_text("Leave them out")

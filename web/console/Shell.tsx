@@ -11,6 +11,7 @@ import { useStream } from "./hub/stream";
 import icon from "./icon.svg";
 import { Now } from "./now/Now";
 import { go, link, useRoute } from "./route";
+import { Tasks } from "./tasks/Tasks";
 import { Timeline } from "./timeline/Timeline";
 
 const VIEWS = [
@@ -18,11 +19,13 @@ const VIEWS = [
   { name: "chat", title: "Chat", View: Chat },
   { name: "timeline", title: "Timeline", View: Timeline },
   { name: "bottlenecks", title: "Bottlenecks", View: Bottlenecks },
+  { name: "tasks", title: "Tasks", View: Tasks },
 ] as const;
 
 const CONNECTIONS = { connecting: "Connecting", live: "Live", disconnected: "Disconnected" };
 
-export function Shell({ session: { token, secret } }: { session: Session }) {
+export function Shell({ session }: { session: Session }) {
+  const { token, secret } = session;
   const connection = useStream(secret);
   const { view } = useRoute();
   const current = VIEWS.find(({ name }) => name === view) ?? VIEWS[0];
@@ -32,6 +35,7 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
 
   useEffect(() => {
     document.title = `${mine ? `(${mine}) ` : ""}${current.title} · IACP`;
+    return () => void (document.title = "IACP");
   }, [mine, current]);
 
   useEffect(() => {
@@ -61,7 +65,7 @@ export function Shell({ session: { token, secret } }: { session: Session }) {
           {token.role === "viewer" && " (read-only)"}
         </span>
         <Alerts needs={needs} />
-        <button className="plain" onClick={() => signOut(secret)}>
+        <button className="plain" onClick={() => signOut(session)}>
           Sign out
         </button>
       </header>

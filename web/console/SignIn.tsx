@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { cell } from "./cell";
 import { signIn } from "./hub/calls";
+import { useFarewell } from "./hub/session";
 import icon from "./icon.svg";
 import { Failure } from "./parts/Panel";
 
@@ -26,6 +27,7 @@ export function signInFromAddress() {
 export function SignIn() {
   const { isPending, error } = useSigningIn();
   const [code, setCode] = useState("");
+  const farewell = useFarewell();
   return (
     <main className="sign-in">
       <form
@@ -43,6 +45,7 @@ export function SignIn() {
             prints.
           </p>
         </div>
+        {farewell && !isPending && <output className="warning">{farewell}</output>}
         <div className="field">
           <label htmlFor="code">Code</label>
           <input

@@ -5,6 +5,14 @@ export interface Api {
     takes: ListAgents;
     gives: Agents;
   };
+  "agents.pause": {
+    takes: PauseAgents;
+    gives: Paused;
+  };
+  "agents.resume": {
+    takes: ResumeAgents;
+    gives: Paused;
+  };
   "agents.statuses": {
     takes: ListStatuses;
     gives: Statuses;
@@ -41,17 +49,21 @@ export interface Api {
     takes: ListInbox;
     gives: Inbox;
   };
+  "leases.get": {
+    takes: GetLease;
+    gives: Standing;
+  };
   "leases.list": {
     takes: ListLeases;
     gives: Leases;
   };
   "leases.revoke": {
     takes: Revoke;
-    gives: OneLease;
+    gives: Revoked;
   };
   "leases.uphold": {
     takes: Uphold;
-    gives: OneLease;
+    gives: Upheld;
   };
   "messages.history": {
     takes: ReadHistory;
@@ -73,8 +85,20 @@ export interface Api {
     takes: Confirm;
     gives: Done;
   };
+  "summary.get": {
+    takes: GetSummary;
+    gives: Summary;
+  };
+  "tasks.create": {
+    takes: CreateTask;
+    gives: CreatedTask;
+  };
   "tasks.finish": {
     takes: FinishTask;
+    gives: OneTask;
+  };
+  "tasks.get": {
+    takes: GetTask;
     gives: OneTask;
   };
   "tasks.list": {
@@ -127,6 +151,39 @@ export interface Checkout {
   repo: string;
   root: string;
   branch: string | null;
+}
+/**
+ * Deny the edits and shell commands of one `agent`, or of the caller's (or `everyone`'s) in a `repo` or in all.
+ */
+export interface PauseAgents {
+  agent?: string | null;
+  repo?: string | null;
+  /**
+   * Default: false.
+   */
+  everyone?: boolean;
+  /**
+   * Default: "".
+   */
+  reason?: string;
+}
+/**
+ * `agents` are the present ones that it stops, or has let go on. `text` says what holds now.
+ */
+export interface Paused {
+  agents: string[];
+  text: string;
+}
+/**
+ * Lift what `agents.pause` set with the same fields, and wake those that it stopped.
+ */
+export interface ResumeAgents {
+  agent?: string | null;
+  repo?: string | null;
+  /**
+   * Default: false.
+   */
+  everyone?: boolean;
 }
 /**
  * Say in words what each agent is doing and waits for, the stuck ones first.
@@ -209,6 +266,7 @@ export interface Attention {
  * `agent` that nothing else will get going, or a `task` that nobody will do. Its `key` stays the same while it lasts.
  *
  * `holds_up` names the agents that wait because of it. `is_yours` if it involves the caller or their agents.
+ * A viewer is given everyone's needs, each with the people whom it `waits_for`.
  * Every window shows `title` and `detail`, and `next_step` where it has no button for that.
  */
 export interface Need {
@@ -220,6 +278,7 @@ export interface Need {
   detail: string;
   next_step: string;
   holds_up: string[];
+  waits_for: string[];
   message: Message | null;
   lease: Lease | null;
   waiters: Lease[];
@@ -288,8 +347,8 @@ export interface Previous {
 /**
  * A job for exactly one claimant. `waits_for` holds the ids and identities that it still waits for.
  *
- * Its `body` is given only with its creation and its claim. With `dispatch` the hub finds it a claimant, and has for
- * now `offered_to` that one. It is `in_person` as a message is.
+ * Its `body` is given only with its creation, its claim and `tasks.get`. With `dispatch` the hub finds it a claimant,
+ * and has for now `offered_to` that one. It is `in_person` as a message is.
  */
 export interface Task {
   id: number;
@@ -505,7 +564,7 @@ export interface Ack {
 }
 export interface Done {}
 /**
- * List the inboxes in which these messages are still open. Every other recipient has dealt with them.
+ * List the inboxes in which these messages are still open, and say what has become of each message.
  */
 export interface ListDeliveries {
   /**
@@ -515,6 +574,7 @@ export interface ListDeliveries {
 }
 export interface Deliveries {
   deliveries: Delivery[];
+  progress: Progress[];
 }
 /**
  * A message's place in one inbox.
@@ -530,6 +590,22 @@ export interface Delivery {
   offer: boolean;
   routine: boolean;
   muted: boolean;
+}
+/**
+ * `answer` is a request's first, which is the one that stands.
+ */
+export interface Progress {
+  message_id: number;
+  fates: Fate[];
+  answer: Message | null;
+}
+/**
+ * What a recipient has done with a message, in words: not seen, seen, left, dismissed, taken or answered.
+ */
+export interface Fate {
+  recipient: string;
+  text: string;
+  is_open: boolean;
 }
 /**
  * List open mail, waiting up to `wait` for an item newer than `after`. `owner` looks at another's.
@@ -562,6 +638,16 @@ export interface Inbox {
   minItems?: 0;
 }
 /**
+ * Get one lease, open or ended, and those that wait for it.
+ */
+export interface GetLease {
+  id: number;
+}
+export interface Standing {
+  lease: Lease;
+  waiters: Lease[];
+}
+/**
  * List open leases, or only those that overlap `resources` or belong to `holder`.
  */
 export interface ListLeases {
@@ -579,23 +665,38 @@ export interface Leases {
   leases: Lease[];
 }
 /**
- * End someone else's lease.
+ * End someone else's lease. Given the `waiters` that were shown, it is refused if the lease would go to another.
  */
 export interface Revoke {
   id: number;
+  waiters?: number[] | null;
   /**
    * Default: "".
    */
   reason?: string;
 }
-export interface OneLease {
+/**
+ * `text` says who has it now, and who is still in the way of the others.
+ */
+export interface Revoked {
   lease: Lease;
+  text: string;
 }
 /**
  * Decide that a lease stays with its holder, so that it no longer asks for anyone's attention.
+ *
+ * Given the `waiters` that were shown, it is refused if another has come.
  */
 export interface Uphold {
   id: number;
+  waiters?: number[] | null;
+}
+/**
+ * `text` says who keeps it, and who goes on waiting.
+ */
+export interface Upheld {
+  lease: Lease;
+  text: string;
 }
 /**
  * Read the newest messages of a channel or a thread, or the one with `id`. `cursor` goes back in time.
@@ -622,6 +723,9 @@ export interface Messages {
  * An `interim` reply answers nothing: the request stays open. Posting an `external_id` again gives the first message.
  * With `everyone` it is mail to each present agent of the channel. A bridge sets `in_person` if it knows that the
  * account which wrote this is that person's.
+ *
+ * A decision gives the `revision` of the question that was shown, and is refused if that has changed or is answered.
+ * A bridge gives the Unix time at which a reply was written, `as_of`, and it then answers nothing that came later.
  */
 export interface Post {
   /**
@@ -644,6 +748,8 @@ export interface Post {
    */
   options?: string[];
   choice?: string | null;
+  revision?: number | null;
+  as_of?: number | null;
   /**
    * Default: false.
    */
@@ -710,6 +816,72 @@ export interface Confirm {
   receipt: string;
 }
 /**
+ * Say what was finished, what was decided and what failed in the last `seconds`, and what still waits.
+ */
+export interface GetSummary {
+  /**
+   * Default: 3600.
+   */
+  seconds?: number;
+}
+/**
+ * Each list is oldest first. It `is_cut` if there was too much to read, and older happenings are missing.
+ */
+export interface Summary {
+  finished: Happening[];
+  decided: Happening[];
+  failed: Happening[];
+  open: Happening[];
+  is_cut: boolean;
+}
+export interface Happening {
+  at: string;
+  text: string;
+}
+/**
+ * Make a task. With the `key` of one that is open or was done within a day, get that one unless `again`.
+ *
+ * With `dispatch`, one idle agent at a time is woken for it, until one claims it.
+ */
+export interface CreateTask {
+  title: string;
+  /**
+   * Default: "".
+   */
+  body?: string;
+  /**
+   * Default: false.
+   */
+  dispatch?: boolean;
+  key?: string | null;
+  /**
+   * Default: false.
+   */
+  again?: boolean;
+  /**
+   * Default: [].
+   *
+   * @maxItems 100
+   */
+  after?: number[];
+  /**
+   * Default: [].
+   *
+   * @maxItems 100
+   */
+  after_idle?: string[];
+  assignee?: string | null;
+  channel?: string | null;
+}
+/**
+ * Without `created`, it is an earlier task with the same key. `warnings` says why nobody may get it.
+ */
+export interface CreatedTask {
+  task: Task;
+  created: boolean;
+  warnings: string[];
+}
+/**
  * End a task. Its claimant must have read its mail. Its creator, or a person, may also cancel it.
  */
 export interface FinishTask {
@@ -727,6 +899,12 @@ export interface FinishTask {
 }
 export interface OneTask {
   task: Task;
+}
+/**
+ * Get one task, open or ended, with its body.
+ */
+export interface GetTask {
+  id: number;
 }
 /**
  * List the tasks that are open or ended within a day, or those with one of these `statuses`.

@@ -1,6 +1,7 @@
 // The address is `#/view?name=value`, so that every place can be linked to and the back button works.
 
 import { cell } from "./cell";
+import type { Message } from "./generated";
 
 export type Params = Record<string, string | number | undefined>;
 
@@ -21,6 +22,10 @@ export function go(view: string, params?: Params) {
   location.hash = link(view, params);
 }
 
-export function threadOf({ channel, thread }: { channel: string; thread: number }): string {
-  return link("chat", { channel, thread });
+export function threadOf({ channel, thread, id }: Message): string {
+  return link("chat", { channel, thread, at: id });
+}
+
+export function replyTo({ channel, thread, id }: Message): string {
+  return link("chat", { channel, thread, reply: id });
 }

@@ -2,6 +2,8 @@
 
 const USED = [
   "agents.list",
+  "agents.pause",
+  "agents.resume",
   "agents.statuses",
   "attention.get",
   "bottlenecks.get",
@@ -11,6 +13,7 @@ const USED = [
   "inbox.ack",
   "inbox.deliveries",
   "inbox.list",
+  "leases.get",
   "leases.list",
   "leases.revoke",
   "leases.uphold",
@@ -19,7 +22,10 @@ const USED = [
   "messages.search",
   "notes.list",
   "receipts.confirm",
+  "summary.get",
+  "tasks.create",
   "tasks.finish",
+  "tasks.get",
   "tasks.list",
   "timeline.get",
 ];

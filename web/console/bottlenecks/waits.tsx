@@ -1,11 +1,12 @@
 // What waits at this moment: agents for leases, tasks for each other, and requests for an answer.
 
-import type { Blockage, Item, Task } from "../generated";
-import { useOpenTasks } from "../hub/queries";
+import type { Blockage, Item } from "../generated";
+import { useOpenTasks, useRead } from "../hub/queries";
 import { Resources, Who } from "../parts/names";
 import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { threadOf } from "../route";
+import { OPEN, standing } from "../tasks/standing";
 
 const UNFOLDED = 6;
 
@@ -36,9 +37,7 @@ export function Blockages({ blockages }: { blockages: Blockage[] }) {
 
 export function Tasks() {
   const { data, error } = useOpenTasks();
-  const byId = new Map(data?.map((task) => [task.id, task]));
-  const order = ["waiting", "ready", "claimed"];
-  const tasks = data?.toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status)) ?? [];
+  const tasks = data?.toSorted((a, b) => OPEN.indexOf(a.status) - OPEN.indexOf(b.status)) ?? [];
   return (
     <Panel title="Open tasks">
       {!data && <Pending error={error} />}
@@ -52,7 +51,7 @@ export function Tasks() {
           <li key={task.id} className="entry">
             <div>
               <span className="muted">#{task.id}</span> <b>{task.title}</b>
-              <p className="muted">{awaited(task, byId)}</p>
+              <p className="muted">{standing(task, tasks)}</p>
             </div>
             <Span since={task.created_at} />
           </li>
@@ -62,29 +61,24 @@ export function Tasks() {
   );
 }
 
-function awaited(task: Task, open: Map<number, Task>): string {
-  if (task.status === "claimed") return `claimed by ${task.claimant}`;
-  if (task.status === "ready") return `ready for ${task.assignee ?? "anyone"} to claim`;
-  const named = (each: number | string) =>
-    typeof each === "string" ? `${each} to be idle` : `#${each} ${open.get(each)?.title ?? "(ended undone)"}`;
-  return `waits for ${task.waits_for.map(named).join(", ")}`;
-}
-
 export function Unanswered({ items }: { items: Item[] }) {
+  const progress = useRead("inbox.deliveries", { messages: items.map((item) => item.message_id) }).data?.progress;
+  const fateOf = ({ message_id: id, role, owner }: Item) =>
+    progress?.find((each) => each.message_id === id)?.fates.find((each) => each.recipient === (role ?? owner))?.text;
   return (
     <Panel title="Unanswered requests">
       {!items.length && <Empty title="No request is open.">One stays here until it is answered or dismissed.</Empty>}
       <Folded items={items} first={UNFOLDED}>
-        {({ id, owner, offer, status, message }) => (
-          <li key={id}>
-            <a className="entry" href={threadOf(message)}>
+        {(item) => (
+          <li key={item.id}>
+            <a className="entry" href={threadOf(item.message)}>
               <span className="lines">
-                <bdi>{message.text}</bdi>
-                <span className="muted">
-                  {message.sender} to {offer ? "any agent" : owner} · {status === "unread" ? "not seen" : "seen"}
+                <bdi>{item.message.text}</bdi>
+                <span className="muted whole">
+                  {[`${item.message.sender} to ${item.offer ? "any agent" : item.owner}`, fateOf(item)].filter(Boolean).join(" · ")}
                 </span>
               </span>
-              <Span since={message.at} />
+              <Span since={item.message.at} />
             </a>
           </li>
         )}

@@ -3,18 +3,16 @@ import { useRead } from "../hub/queries";
 import { withoutHost } from "../parts/names";
 import { Empty } from "../parts/Panel";
 import { go, link, useRoute } from "../route";
-import { Composer } from "./Composer";
+import { Channel, NOTICES } from "./Channel";
+import { useConversation } from "./conversation";
 import { Messages } from "./Messages";
-
-// The hub's own channel, in which nobody else writes.
-const NOTICES = "iacp";
+import { Thread } from "./Thread";
 
 export function Chat() {
   const { params } = useRoute();
   const channel = params.get("channel") ?? "general";
   const query = params.get("q") ?? undefined;
-  const thread = Number(params.get("thread")) || undefined;
-  const to = params.get("to") ?? "";
+  const [thread, at, chosen] = ["thread", "at", "reply"].map((name) => Number(params.get(name)) || undefined);
   const listed = useRead("channels.list", {}).data?.channels ?? [];
   const channels = [...new Set(["general", ...listed, NOTICES, channel])];
   return (
@@ -37,40 +35,34 @@ export function Chat() {
         </nav>
       </aside>
       {query ? (
-        <section key={`search ${query}`} className="pane" aria-label="Results">
-          <header>
-            <h2 className="clipped">Messages with “{query}”</h2>
-            <a href={link("chat", { channel })}>Clear</a>
-          </header>
-          <Messages source={{ query }}>
-            <Empty title="No message has all those words.">Try fewer.</Empty>
-          </Messages>
-        </section>
+        <Results key={`search ${query}`} query={query} cleared={link("chat", { channel })} />
       ) : (
-        <section key={channel} className="pane" aria-label="Channel">
-          <header>
-            <h2 className="clipped"># {channel}</h2>
-          </header>
-          <Messages source={{ channel }}>
-            <Empty title="Nothing has been said here.">
-              {channel === NOTICES ? "The hub's notices will show here." : "Name an agent to put a request to it."}
-            </Empty>
-          </Messages>
-          {channel !== NOTICES && <Composer key={to} place={{ channel }} to={to} />}
-        </section>
+        <Channel key={`channel ${channel}`} channel={channel} to={params.get("to") ?? undefined} />
       )}
       {thread && (
-        <section key={thread} className="pane thread" aria-label="Thread">
-          <header>
-            <h2>Thread #{thread}</h2>
-            <a href={link("chat", { channel, q: query })}>Close</a>
-          </header>
-          <Messages source={{ thread }}>
-            <Empty title="This thread is empty.">Its messages were deleted.</Empty>
-          </Messages>
-          {channel !== NOTICES && <Composer place={{ reply_to: thread }} />}
-        </section>
+        <Thread
+          key={thread}
+          thread={thread}
+          at={at}
+          chosen={chosen}
+          takesReplies={channel !== NOTICES}
+          closed={link("chat", { channel, q: query })}
+        />
       )}
     </>
+  );
+}
+
+function Results({ query, cleared }: { query: string; cleared: string }) {
+  return (
+    <section className="pane" aria-label="Results">
+      <header>
+        <h2 className="clipped">Messages with “{query}”</h2>
+        <a href={cleared}>Clear</a>
+      </header>
+      <Messages conversation={useConversation({ query })}>
+        <Empty title="No message has all those words.">Try fewer.</Empty>
+      </Messages>
+    </section>
   );
 }

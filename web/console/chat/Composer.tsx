@@ -1,77 +1,57 @@
-import { useState } from "react";
-import { useAgents, useWrite } from "../hub/queries";
-import { useMe } from "../hub/session";
-import { Failure } from "../parts/Panel";
+// The box in which a person writes to a channel, or in a thread.
+
+import type { ReactNode } from "react";
+import { type Takes, Refusal } from "../hub/calls";
+import { useWrite } from "../hub/queries";
+import { Outcome } from "../parts/Action";
 
 interface ComposerProps {
-  place: { channel: string } | { reply_to: number };
-  to?: string;
+  label: string;
+  placeholder: string;
+  /** What Send would post. */
+  message: Takes<"messages.post"> & { text: string };
+  onWrite: (text: string) => void;
+  /** What the message answers has changed, or has been answered. */
+  onOutdated?: () => void;
+  /** It says where the message goes. */
+  children: ReactNode;
 }
 
-// A draft outlasts a look at another channel or view.
-const drafts = new Map<string, string>();
-
-export function Composer({ place, to: addressee = "" }: ComposerProps) {
-  const { name, canWrite } = useMe();
-  const draft = JSON.stringify([name, place]);
-  const [text, setText] = useState(drafts.get(draft) ?? "");
-  const [to, setTo] = useState(addressee);
+export function Composer({ label, placeholder, message, onWrite, onOutdated, children }: ComposerProps) {
   const post = useWrite("messages.post");
-  if (!canWrite) return null;
-
-  const isReply = "reply_to" in place;
-  const write = (next: string) => {
-    drafts.set(draft, next);
-    setText(next);
-  };
+  const isReady = message.text.trim() && !post.isPending;
   const send = async () => {
-    if (!text.trim() || post.isPending) return;
-    // A failure is shown below, and the text stays for another try.
-    if (await post.mutateAsync({ ...place, text, to: to ? [to] : [] }).catch(() => null)) write("");
+    if (!isReady) return;
+    try {
+      await post.mutateAsync(message);
+      onWrite("");
+    } catch (error) {
+      // It is shown below, and the text stays for another try.
+      if (error instanceof Refusal && ["changed", "already_answered"].includes(error.code)) onOutdated?.();
+    }
   };
   return (
     <div className="composer">
-      <Failure error={post.error} />
-      {post.data?.warnings.map((warning) => (
-        <output key={warning} className="muted">
-          {warning}
-        </output>
-      ))}
+      <Outcome error={post.error} warnings={post.data?.warnings} />
       <textarea
-        aria-label={isReply ? "Reply" : "Message"}
-        placeholder={isReply ? "Reply in this thread" : "Write a message, in Markdown"}
+        aria-label={label}
+        placeholder={placeholder}
         rows={2}
-        value={text}
+        value={message.text}
         readOnly={post.isPending}
-        onChange={(event) => write(event.target.value)}
+        onChange={(event) => onWrite(event.target.value)}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
           event.preventDefault();
-          void send();
+          if (!event.repeat) void send();
         }}
       />
       <div>
-        {!isReply && <Addressee to={to} onChange={setTo} />}
-        <button className="button primary" disabled={!text.trim() || post.isPending} onClick={send}>
+        {children}
+        <button className="button primary" disabled={!isReady} onClick={(event) => event.detail < 2 && void send()}>
           Send
         </button>
       </div>
     </div>
-  );
-}
-
-function Addressee({ to, onChange }: { to: string; onChange: (to: string) => void }) {
-  const present = useAgents().data?.map((agent) => agent.id) ?? [];
-  // The chosen agent stays chosen if it leaves, since its mail is kept.
-  const ids = [...new Set([...present, to])].filter(Boolean).sort();
-  return (
-    <select aria-label="To" value={to} onChange={(event) => onChange(event.target.value)}>
-      <option value="">To the channel</option>
-      {ids.map((id) => (
-        <option key={id} value={id}>
-          To {id}
-        </option>
-      ))}
-    </select>
   );
 }

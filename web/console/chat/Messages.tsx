@@ -1,75 +1,35 @@
-// The messages of a channel, a thread or a search, page by page.
-
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
-import { call } from "../hub/calls";
-import { useMe } from "../hub/session";
-import { useIsVisible } from "../hub/stream";
+import type { ReactNode } from "react";
 import { Pending } from "../parts/Panel";
+import type { Conversation } from "./conversation";
 import { Post } from "./Post";
-import type { Source } from "./source";
 
-const PAGE = 40;
-
-async function read(source: Source, cursor: string | null) {
-  const asked = { limit: PAGE, cursor };
-  const page = await ("query" in source
-    ? call("messages.search", { ...source, ...asked })
-    : call("messages.history", { ...source, ...asked }));
-  const { deliveries } = await call("inbox.deliveries", { messages: page.messages.map(({ id }) => id) });
-  return { messages: page.messages, receipt: page.receipt, next: page.next, deliveries };
+interface MessagesProps {
+  conversation: Conversation;
+  /** The message to scroll to. */
+  at?: number;
+  /** Shown when there are none. */
+  children: ReactNode;
 }
 
-/** `children` is shown when there are none. */
-export function Messages({ source, children }: { source: Source; children: ReactNode }) {
+export function Messages({ conversation: { source, posts, error, earlier }, at, children }: MessagesProps) {
   const isSearch = "query" in source;
-  const { data, error, hasNextPage, fetchNextPage, isFetchingNextPage } = useInfiniteQuery({
-    queryKey: [isSearch ? "messages.search" : "messages.history", source],
-    queryFn: ({ pageParam }) => read(source, pageParam),
-    initialPageParam: null as string | null,
-    getNextPageParam: (page) => page.next,
-    // Or coming back would read again every page that was ever opened.
-    gcTime: 0,
-  });
-  const pages = data?.pages ?? [];
-  useConfirmation(pages);
-
-  const messages = (isSearch ? pages : pages.toReversed()).flatMap((page) => page.messages);
-  const deliveries = pages.flatMap((page) => page.deliveries);
-  const earlier = hasNextPage && (
-    <button className="plain more" disabled={isFetchingNextPage} onClick={() => fetchNextPage()}>
+  const loaded = posts?.map(({ message }) => message) ?? [];
+  const more = posts && earlier && (
+    <button className="plain more" disabled={earlier.isPending} onClick={earlier.read}>
       Show earlier messages
     </button>
   );
   return (
     <div className={isSearch ? "messages" : "messages newest-last"}>
       <div>
-        {!data && <Pending error={error} />}
-        {data && !messages.length && children}
-        {!isSearch && earlier}
-        {messages.map((message) => (
-          <Post
-            key={message.id}
-            message={message}
-            open={deliveries.filter((each) => each.message_id === message.id)}
-            loaded={messages}
-            source={source}
-          />
+        {!posts && <Pending error={error} />}
+        {posts?.length === 0 && children}
+        {!isSearch && more}
+        {posts?.map((posted) => (
+          <Post key={posted.message.id} {...posted} loaded={loaded} source={source} isSought={posted.message.id === at} />
         ))}
-        {isSearch && earlier}
+        {isSearch && more}
       </div>
     </div>
   );
-}
-
-/** Tells the hub that the person has been shown their mail, so that its senders can see so. */
-function useConfirmation(pages: Awaited<ReturnType<typeof read>>[]) {
-  const { name, canWrite } = useMe();
-  const isVisible = useIsVisible();
-  const unread = pages.find((page) => page.deliveries.some((each) => each.owner === name && each.status === "unread"));
-  const receipt = canWrite && isVisible ? unread?.receipt : null;
-  useEffect(() => {
-    // If it is lost, the mail merely stays unread.
-    if (receipt) call("receipts.confirm", { receipt }).catch(() => {});
-  }, [receipt]);
 }

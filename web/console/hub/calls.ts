@@ -1,13 +1,22 @@
 // Every request to the hub.
 
 import type { Api, OneToken, Problem } from "../generated";
-import { forget, keep, session } from "./session";
+import { forget, keep, type Session, session } from "./session";
 
 export type Operation = Extract<keyof Api, `${string}.${string}`>;
 export type Takes<O extends Operation> = Api[O]["takes"];
 export type Gives<O extends Operation> = Api[O]["gives"];
 
 const PATIENCE_MS = 30_000;
+
+export class Refusal extends Error {
+  readonly code: string;
+
+  constructor({ code, detail, next_step: nextStep }: Problem) {
+    super(`${detail} ${nextStep}`);
+    this.code = code;
+  }
+}
 
 /** It fails with an error whose message can be shown as it is. */
 export async function request(path: string, init: RequestInit, secret?: string): Promise<Response> {
@@ -17,10 +26,16 @@ export async function request(path: string, init: RequestInit, secret?: string):
     throw new Error("The hub cannot be reached.", { cause });
   });
   if (response.ok) return response;
-  if (response.status === 401 && secret) forget(secret);
+  const current = session.get();
+  if (response.status === 401 && current && current.secret === secret) forget(secret, whyRefused(current));
   // A proxy's error is no problem document.
   const problem: Problem | null = await response.json().catch(() => null);
-  throw new Error(problem?.detail ? `${problem.detail} ${problem.next_step}` : `The hub answered ${response.status}.`);
+  throw problem?.detail ? new Refusal(problem) : new Error(`The hub answered ${response.status}.`);
+}
+
+function whyRefused({ token }: Session): string {
+  const hasExpired = token.expires_at !== null && Date.parse(token.expires_at) <= Date.now();
+  return `You were signed out, because this browser's token ${hasExpired ? "has expired" : "was revoked"}.`;
 }
 
 async function post<T>(path: string, body: object, secret?: string, extra?: Record<string, string>): Promise<T> {
@@ -41,8 +56,14 @@ export async function signIn(code: string) {
   if (replaced) await post("/sign-out", {}, replaced.secret).catch(() => {});
 }
 
-/** The browser forgets its token even if the hub is out of reach. */
-export async function signOut(secret: string) {
-  await post("/sign-out", {}, secret).catch(() => {});
-  forget(secret);
+/** The browser forgets its token even if the hub is out of reach, and then says that the token lives on. */
+export async function signOut({ token, secret }: Session) {
+  const hasEnded = await post("/sign-out", {}, secret).then(
+    () => true,
+    (error: Error) => error instanceof Refusal && error.code === "unauthorized",
+  );
+  const warning =
+    "This browser has forgotten its token, but the hub could not be told, so the token is still valid. " +
+    `An admin can end it: iacp token revoke ${token.id}`;
+  forget(secret, hasEnded ? "" : warning);
 }

@@ -39,13 +39,15 @@ function useAll<O extends Listing, T>(operation: O, body: Takes<O>, itemsOf: (pa
     } while (cursor);
     return items;
   };
-  return useQuery({ queryKey: [operation], queryFn });
+  return useQuery({ queryKey: [operation, body], queryFn });
 }
 
 export const useAgents = () => useAll("agents.list", {}, (page) => page.agents);
 export const useNotes = () => useAll("notes.list", {}, (page) => page.notes);
 export const useOpenTasks = () =>
   useAll("tasks.list", { statuses: ["waiting", "ready", "claimed"] }, (page) => page.tasks);
+export const useEndedTasks = () =>
+  useAll("tasks.list", { statuses: ["done", "failed", "cancelled"] }, (page) => page.tasks);
 
 /** Trying the same write again uses the same idempotency key, in case only its answer was lost. */
 export function useWrite<O extends Operation>(operation: O) {
@@ -58,7 +60,8 @@ export function useWrite<O extends Operation>(operation: O) {
       attempt.current = null;
       return answer;
     },
-    onSuccess: () => void queries.invalidateQueries(),
+    // A refusal often means that the page is behind.
+    onSettled: () => void queries.invalidateQueries(),
   });
 }
 

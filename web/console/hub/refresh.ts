@@ -7,13 +7,19 @@ import { queries } from "./queries";
 const NOW: Operation[] = ["agents.statuses", "attention.get"];
 const INSIGHTS: Operation[] = ["timeline.get", "bottlenecks.get"];
 
+const MAIL: Operation[] = ["messages.history", "messages.search", "inbox.deliveries", "inbox.list"];
+
+// By an event's noun, or by its whole type.
 const STALE_AFTER: Record<string, Operation[]> = {
   agent: ["agents.list", ...NOW, "channels.list", "timeline.get"],
-  message: ["messages.history", "messages.search", "channels.list", "inbox.list", ...NOW, "bottlenecks.get"],
-  inbox: ["messages.history", "messages.search", "inbox.list", ...NOW, "bottlenecks.get"],
-  lease: ["leases.list", ...NOW, ...INSIGHTS],
-  task: ["tasks.list", ...NOW],
-  pause: NOW,
+  "agent.joined": MAIL,
+  "agent.left": MAIL,
+  message: [...MAIL, "channels.list", ...NOW, "bottlenecks.get"],
+  inbox: [...MAIL, ...NOW, "bottlenecks.get"],
+  request: [...MAIL, "summary.get"],
+  lease: ["leases.list", "leases.get", ...NOW, ...INSIGHTS],
+  task: ["tasks.list", ...NOW, "summary.get"],
+  pause: [...NOW, "summary.get"],
   conflict: ["conflicts.list", "attention.get"],
   file: ["changes.list"],
   note: ["notes.list"],
@@ -23,7 +29,7 @@ const stale = new Set<Operation>();
 const refreshing = new Set<Operation>();
 
 export function refreshAfter(eventType: string) {
-  STALE_AFTER[eventType.split(".")[0]!]?.forEach(refresh);
+  for (const name of [eventType.split(".")[0]!, eventType]) STALE_AFTER[name]?.forEach(refresh);
 }
 
 export function refreshEverything() {

@@ -9,6 +9,7 @@ export interface Session {
 }
 
 const KEY = "iacp.session";
+const FAREWELL = "iacp.farewell";
 
 function stored(): Session | null {
   try {
@@ -21,20 +22,36 @@ function stored(): Session | null {
 
 export const session = cell(stored());
 export const useSession = session.useValue;
-addEventListener("storage", () => session.set(stored()));
+
+/** Why nobody is signed in, unless that is as they wanted it. */
+const farewell = cell(localStorage.getItem(FAREWELL));
+export const useFarewell = farewell.useValue;
+
+function load() {
+  farewell.set(localStorage.getItem(FAREWELL));
+  // Any other key's change must not look like a new session, which would empty the page.
+  if (stored()?.secret !== session.get()?.secret) session.set(stored());
+}
+
+addEventListener("storage", load);
 
 export function keep(next: Session) {
   localStorage.setItem(KEY, JSON.stringify(next));
-  session.set(next);
+  localStorage.removeItem(FAREWELL);
+  load();
 }
 
 /** Another tab may have signed in anew since that secret was sent. */
-export function forget(secret: string) {
-  if (stored()?.secret === secret) localStorage.removeItem(KEY);
-  session.set(stored());
+export function forget(secret: string, why: string) {
+  if ((stored()?.secret ?? secret) === secret) {
+    localStorage.setItem(FAREWELL, why);
+    localStorage.removeItem(KEY);
+  }
+  load();
 }
 
 export function useMe() {
   const token = useSession()?.token;
-  return { name: token?.name, canWrite: token?.role === "person" || token?.role === "admin" };
+  const isAdmin = token?.role === "admin";
+  return { name: token?.name, isAdmin, canWrite: isAdmin || token?.role === "person" };
 }

@@ -83,14 +83,14 @@ function Row({ status }: { status: AgentStatus }) {
         </span>
         <span className="lines doing">
           {[...waits.map((wait) => wait.text), ...doing].slice(0, 3).map((line, index) => (
-            <bdi key={line} className={index ? "muted" : undefined} title={line}>
+            <bdi key={line} className={`${index ? "muted" : ""} ${index < waits.length ? "whole" : ""}`} title={line}>
               {line}
             </bdi>
           ))}
         </span>
         <span className="lines holds">
           {holds && (
-            <span title={holds}>
+            <span className="whole">
               <span className="muted">holds</span> <code>{holds}</code>
             </span>
           )}

@@ -1,11 +1,12 @@
 // All of one agent: its checkout, every lease, and its open mail.
 
-import type { Agent } from "../generated";
+import type { Agent, Lease } from "../generated";
 import { useRead } from "../hub/queries";
 import { useMe } from "../hub/session";
-import { Revoke } from "../parts/decisions";
+import { InLine, Verdict } from "../parts/decisions";
 import { Who } from "../parts/names";
 import { Folded, Pending } from "../parts/Panel";
+import { Steady, useSteady } from "../parts/Steady";
 import { Span } from "../parts/time";
 import { link, threadOf } from "../route";
 
@@ -14,7 +15,7 @@ export function Details({ agent }: { agent: Agent }) {
   const { canWrite } = useMe();
   const { checkout } = agent;
   const own = useRead("leases.list", { holder: agent.id, limit: 1000 }).data?.leases;
-  const leases = own?.filter((lease) => lease.kind !== "claim") ?? [];
+  const leases = useSteady(own?.filter((lease) => lease.kind !== "claim") ?? [], (lease) => lease.id);
   const facts = {
     Repository: checkout?.repo,
     Branch: checkout?.branch,
@@ -42,22 +43,10 @@ export function Details({ agent }: { agent: Agent }) {
       </div>
       <div>
         <h3>Leases</h3>
-        {own && !leases.length && <p className="muted">None.</p>}
-        <Folded items={leases} first={5}>
-          {(lease) => (
-            <li key={lease.id} className="entry">
-              <div>
-                <code>{lease.resources.join(", ")}</code>
-                <p className="muted">
-                  {lease.status === "queued" ? "in line for " : "ends in "}
-                  {lease.status === "queued" ? <Span since={lease.requested_at} /> : <Span until={lease.expires_at} />}
-                  {lease.reason && ` · ${lease.reason}`}
-                </p>
-              </div>
-              <div className="decisions">{lease.status === "granted" && <Revoke lease={lease} />}</div>
-            </li>
-          )}
-        </Folded>
+        {own && !leases.rows.length && <p className="muted">None.</p>}
+        <Steady list={leases} first={5}>
+          {(lease) => <Held lease={lease} />}
+        </Steady>
       </div>
       <div>
         <h3>Open mail</h3>
@@ -77,6 +66,25 @@ export function Details({ agent }: { agent: Agent }) {
           )}
         </Folded>
       </div>
+    </div>
+  );
+}
+
+function Held({ lease: listed }: { lease: Lease }) {
+  const { lease = listed, waiters } = useRead("leases.get", { id: listed.id }).data ?? {};
+  return (
+    <div className="entry">
+      <div>
+        <code>{lease.resources.join(", ")}</code>
+        <p className="muted">
+          {lease.status === "queued" && <>in line for <Span since={lease.requested_at} /></>}
+          {lease.status === "granted" && <>ends in <Span until={lease.expires_at} /></>}
+          {lease.status !== "queued" && lease.status !== "granted" && lease.status}
+          {lease.reason && ` · ${lease.reason}`}
+        </p>
+        <InLine waiters={waiters ?? []} />
+      </div>
+      <div className="decisions">{waiters && listed.status === "granted" && <Verdict lease={lease} waiters={waiters} />}</div>
     </div>
   );
 }

@@ -1,19 +1,31 @@
 import "./now.css";
+import { useState } from "react";
 import { useAttention, useNotes, useRead } from "../hub/queries";
 import { Dismiss } from "../parts/decisions";
 import { Markdown } from "../parts/Markdown";
 import { Who } from "../parts/names";
 import { Folded, Panel } from "../parts/Panel";
+import { Clear, Steady, useSteady } from "../parts/Steady";
 import { Span } from "../parts/time";
 import { threadOf } from "../route";
 import { Agents } from "./Agents";
 import { Changes } from "./Changes";
 import { Conflicts } from "./Conflicts";
 import { Needs } from "./Needs";
+import { Pausing } from "./Pausing";
+import { Since } from "./Since";
 
 export function Now() {
+  const [looksBack, setLooksBack] = useState(false);
   return (
     <>
+      <div className="controls">
+        <button className="button" aria-expanded={looksBack} onClick={() => setLooksBack(!looksBack)}>
+          Since I left
+        </button>
+        <Pausing />
+      </div>
+      {looksBack && <Since />}
       <Needs />
       <Agents />
       <Conflicts />
@@ -31,12 +43,13 @@ function Mail() {
   const items = useRead("inbox.list", { unread: true }).data?.items ?? [];
   const needed = useAttention().data?.needs.map((need) => need.message?.id) ?? [];
   const messages = items.map((item) => item.message).filter(({ id, intent }) => intent === "inform" && !needed.includes(id));
-  if (!messages.length) return null;
+  const list = useSteady(messages, (message) => message.id);
+  if (!list.rows.length) return null;
   return (
-    <Panel title="Your unread mail">
-      <Folded items={messages} first={5}>
+    <Panel title="Your unread mail" aside={<Clear list={list} />}>
+      <Steady list={list} first={5}>
         {(message) => (
-          <li key={message.id} className="entry">
+          <div className="entry">
             <div>
               <Who id={message.sender} />{" "}
               <a className="muted" href={threadOf(message)}>
@@ -47,9 +60,9 @@ function Mail() {
             <div className="decisions">
               <Dismiss message={message}>Mark as read</Dismiss>
             </div>
-          </li>
+          </div>
         )}
-      </Folded>
+      </Steady>
     </Panel>
   );
 }

@@ -48,13 +48,14 @@ interface FoldedProps<T> {
 
 /** A list that shows its `first` items, and more when asked. */
 export function Folded<T>({ items, first, children }: FoldedProps<T>) {
-  const [shown, setShown] = useState(first);
+  const [asked, setAsked] = useState(0);
+  const shown = first + asked;
   const hidden = items.length - shown;
   return (
     <>
       <ul className="list">{items.slice(0, shown).map(children)}</ul>
       {hidden > 0 && (
-        <button className="plain more" onClick={() => setShown(shown + 50)}>
+        <button className="plain more" onClick={() => setAsked(asked + 50)}>
           Show {hidden > 50 ? `50 more of ${hidden}` : `${hidden} more`}
         </button>
       )}

@@ -2,7 +2,7 @@
 
 import { link, useRoute } from "../route";
 
-const PERIODS = [
+export const PERIODS = [
   { name: "10m", title: "10 min", seconds: 600 },
   { name: "1h", title: "Hour", seconds: 3600 },
   { name: "1d", title: "Day", seconds: 86_400 },

@@ -1,82 +1,97 @@
-// The buttons with which a person settles something. A viewer sees none of them.
+// The buttons with which a person settles something. Each sends what was on screen, so that the hub can refuse it.
 
-import { useState } from "react";
 import type { Lease, Message, Task } from "../generated";
 import { useWrite } from "../hub/queries";
-import { useMe } from "../hub/session";
-import { Failure } from "./Panel";
+import { Action, Outcome } from "./Action";
 
-interface ActionProps {
-  write: { isPending: boolean; error: Error | null };
-  onClick: () => void;
-  /** For what cannot be undone: the words on the button for a second click. */
-  confirm?: string;
-  children: string;
+const isSpent = (write: { isPending: boolean; isSuccess: boolean }) => write.isPending || write.isSuccess;
+
+interface ChoicesProps {
+  question: Message;
+  /** Unless it is, the options are only listed. A refusal outlasts that. */
+  isOpen?: boolean;
+  chosen?: string | null;
 }
 
-function Action({ write, onClick, confirm, children }: ActionProps) {
-  const [isArmed, setArmed] = useState(false);
-  if (!useMe().canWrite) return null;
+export function Choices({ question: { id, options, revision }, isOpen = true, chosen }: ChoicesProps) {
+  const post = useWrite("messages.post");
   return (
     <>
-      <button
-        className={isArmed ? "button danger" : "button"}
-        disabled={write.isPending}
-        onBlur={() => setArmed(false)}
-        onClick={confirm && !isArmed ? () => setArmed(true) : onClick}
-      >
-        {isArmed ? confirm : children}
-      </button>
-      <Failure error={write.error} />
+      {options.map((choice) =>
+        isOpen ? (
+          <Action
+            key={choice}
+            shown={String(revision)}
+            disabled={isSpent(post)}
+            onPress={() => post.mutate({ reply_to: id, choice, revision })}
+          >
+            {choice}
+          </Action>
+        ) : (
+          <bdi key={choice} className={choice === chosen ? "tag chosen" : "tag"}>
+            {choice === chosen && "✓ "}
+            {choice}
+          </bdi>
+        ),
+      )}
+      <Outcome error={post.error} warnings={post.data?.warnings}>
+        {isOpen && post.data && `You answered: ${post.data.message.choice}`}
+      </Outcome>
     </>
   );
-}
-
-export function Choices({ question }: { question: Message }) {
-  const post = useWrite("messages.post");
-  return question.options.map((choice) => (
-    <Action
-      key={choice}
-      write={{ isPending: post.isPending, error: post.variables?.choice === choice ? post.error : null }}
-      onClick={() => post.mutate({ reply_to: question.id, choice })}
-    >
-      {choice}
-    </Action>
-  ));
 }
 
 export function Dismiss({ message, children }: { message: Message; children: string }) {
   const ack = useWrite("inbox.ack");
   return (
-    <Action write={ack} onClick={() => ack.mutate({ messages: [message.id] })}>
-      {children}
-    </Action>
+    <>
+      <Action shown={String(message.revision)} disabled={isSpent(ack)} onPress={() => ack.mutate({ messages: [message.id] })}>
+        {children}
+      </Action>
+      <Outcome error={ack.error} />
+    </>
   );
 }
 
-export function Uphold({ lease }: { lease: Lease }) {
-  const uphold = useWrite("leases.uphold");
+/** It may be upheld only while someone waits for it. */
+export function Verdict({ lease, waiters }: { lease: Lease; waiters: Lease[] }) {
+  const [uphold, revoke] = [useWrite("leases.uphold"), useWrite("leases.revoke")];
+  const verdict = { id: lease.id, waiters: waiters.map(({ id }) => id) };
+  const shared = { shown: verdict.waiters.join(), disabled: uphold.isPending || isSpent(revoke) };
+  const latest = uphold.submittedAt > revoke.submittedAt ? uphold : revoke;
   return (
-    <Action write={uphold} onClick={() => uphold.mutate({ id: lease.id })}>
-      Leave it
-    </Action>
+    <>
+      {waiters.length > 0 && (
+        <Action {...shared} disabled={shared.disabled || lease.upheld_by !== null} onPress={() => uphold.mutate(verdict)}>
+          Leave it
+        </Action>
+      )}
+      <Action {...shared} confirm="Revoke it now" onPress={() => revoke.mutate(verdict)}>
+        Revoke
+      </Action>
+      <Outcome error={latest.error}>{latest.data?.text}</Outcome>
+    </>
   );
 }
 
-export function Revoke({ lease }: { lease: Lease }) {
-  const revoke = useWrite("leases.revoke");
-  return (
-    <Action write={revoke} confirm="Revoke it now" onClick={() => revoke.mutate({ id: lease.id })}>
-      Revoke
-    </Action>
-  );
+export function InLine({ waiters }: { waiters: Lease[] }) {
+  if (!waiters.length) return null;
+  return <p className="muted">In line: {waiters.map(({ holder }) => holder).join(", ")}</p>;
 }
 
 export function Cancel({ task }: { task: Task }) {
   const finish = useWrite("tasks.finish");
   return (
-    <Action write={finish} confirm="Cancel it now" onClick={() => finish.mutate({ id: task.id, status: "cancelled" })}>
-      Cancel task
-    </Action>
+    <>
+      <Action
+        shown={task.claimant ?? ""}
+        disabled={isSpent(finish)}
+        confirm="Cancel it now"
+        onPress={() => finish.mutate({ id: task.id, status: "cancelled" })}
+      >
+        Cancel task
+      </Action>
+      <Outcome error={finish.error}>{finish.data && `Task ${task.id} is ${finish.data.task.status}.`}</Outcome>
+    </>
   );
 }

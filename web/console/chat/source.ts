@@ -1,1 +1,0 @@
-export type Source = { channel: string } | { thread: number } | { query: string };

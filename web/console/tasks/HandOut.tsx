@@ -1,0 +1,106 @@
+// The form for a new task.
+
+import { useAgents, useOpenTasks, useWrite } from "../hub/queries";
+import { Outcome } from "../parts/Action";
+import { useDraft } from "../parts/drafts";
+import { Panel } from "../parts/Panel";
+
+// Neither can be an agent's identity.
+const DISPATCH = "dispatch";
+const ANYONE = "anyone";
+
+const BLANK = { title: "", body: "", after: [] as number[] };
+
+export function HandOut() {
+  const [draft, change] = useDraft("task", { ...BLANK, taker: DISPATCH, channel: "general" });
+  const { title, body, after, taker, channel } = draft;
+  const create = useWrite("tasks.create");
+  const agents = useAgents().data ?? [];
+  // The chosen agent stays chosen if it leaves, and the hub warns of that.
+  const ids = [...new Set([...agents.map(({ id }) => id), taker])].filter((id) => id !== DISPATCH && id !== ANYONE);
+  const channels = new Set(["general", ...agents.flatMap((agent) => agent.channels)]);
+  const isReady = title.trim() && !create.isPending;
+
+  const send = async () => {
+    const task = { title, body, after, channel, dispatch: taker === DISPATCH, assignee: ids.includes(taker) ? taker : null };
+    // A failure is shown below, and the draft stays for another try.
+    if (isReady && (await create.mutateAsync(task).catch(() => null))) change(BLANK);
+  };
+  return (
+    <Panel title="Hand out a task">
+      <form
+        className="hand-out"
+        onSubmit={(event) => {
+          event.preventDefault();
+          void send();
+        }}
+      >
+        <input aria-label="Title" placeholder="Title" value={title} onChange={(event) => change({ title: event.target.value })} />
+        <textarea
+          aria-label="Body"
+          placeholder="All that is to be done, in Markdown"
+          value={body}
+          onChange={(event) => change({ body: event.target.value })}
+        />
+        <div className="terms">
+          <label>
+            For
+            <select value={taker} onChange={(event) => change({ taker: event.target.value })}>
+              <option value={DISPATCH}>The next idle agent</option>
+              <option value={ANYONE}>Whoever claims it</option>
+              {ids.sort().map((id) => (
+                <option key={id}>{id}</option>
+              ))}
+            </select>
+          </label>
+          <label>
+            Channel
+            <input required list="channels" value={channel} onChange={(event) => change({ channel: event.target.value })} />
+          </label>
+          <datalist id="channels">
+            {[...channels].map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </datalist>
+          <Dependencies after={after} onChange={(ids) => change({ after: ids })} />
+          <button className="button primary" disabled={!isReady}>
+            Hand out
+          </button>
+        </div>
+        <Outcome error={create.error} warnings={create.data?.warnings}>
+          {create.data && `Task ${create.data.task.id} was created.`}
+        </Outcome>
+      </form>
+    </Panel>
+  );
+}
+
+function Dependencies({ after, onChange }: { after: number[]; onChange: (after: number[]) => void }) {
+  const offered = useOpenTasks().data?.filter(({ id }) => !after.includes(id)) ?? [];
+  return (
+    <>
+      <label>
+        After
+        <select value="" disabled={!offered.length} onChange={(event) => onChange([...after, Number(event.target.value)])}>
+          <option value="">{after.length ? "Another task" : "No other task"}</option>
+          {offered.map(({ id, title }) => (
+            <option key={id} value={id}>
+              #{id} {title}
+            </option>
+          ))}
+        </select>
+      </label>
+      {after.map((id) => (
+        <button
+          key={id}
+          type="button"
+          className="button"
+          aria-label={`Do not wait for #${id}`}
+          onClick={() => onChange(after.filter((each) => each !== id))}
+        >
+          after #{id} ×
+        </button>
+      ))}
+    </>
+  );
+}
