@@ -48,7 +48,9 @@ def test_a_sign_out_that_did_not_reach_the_hub_says_that_the_token_lives_on(work
     button(page, "Sign out").click()
     expect(page.get_by_label("Code")).to_be_visible()
     (token,) = (each for each in workspace.admin.tokens.list().tokens if each.client == "console")
-    expect(page.get_by_role("status")).to_contain_text(f"still valid. An admin can end it: iacp token revoke {token.id}")
+    expect(page.get_by_role("status")).to_contain_text(
+        f"still valid. An admin can end it: iacp token revoke {token.id}"
+    )
 
 
 def test_it_says_when_the_hub_is_gone_and_catches_up_by_itself(hub, open_console):

@@ -75,7 +75,8 @@ export function Unanswered({ items }: { items: Item[] }) {
               <span className="lines">
                 <bdi>{item.message.text}</bdi>
                 <span className="muted whole">
-                  {[`${item.message.sender} to ${item.offer ? "any agent" : item.owner}`, fateOf(item)].filter(Boolean).join(" · ")}
+                  {item.message.sender} to {item.offer ? "any agent" : item.owner}
+                  {fateOf(item) && ` · ${fateOf(item)}`}
                 </span>
               </span>
               <Span since={item.message.at} />

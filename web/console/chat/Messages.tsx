@@ -25,8 +25,8 @@ export function Messages({ conversation: { source, posts, error, earlier }, at, 
         {!posts && <Pending error={error} />}
         {posts?.length === 0 && children}
         {!isSearch && more}
-        {posts?.map((posted) => (
-          <Post key={posted.message.id} {...posted} loaded={loaded} source={source} isSought={posted.message.id === at} />
+        {posts?.map((each) => (
+          <Post key={each.message.id} {...each} loaded={loaded} source={source} isSought={each.message.id === at} />
         ))}
         {isSearch && more}
       </div>

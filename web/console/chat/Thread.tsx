@@ -24,9 +24,11 @@ export function Thread({ thread, at, chosen, takesReplies, closed }: ThreadProps
   const { canWrite } = useMe();
   // A reply may answer any open request here, so none of them is left on an earlier page.
   const inbox = useRead("inbox.list", { limit: 1000 });
-  const asked = inbox.data?.items.map(({ message }) => message).filter((each) => each.thread === thread && each.intent === "request");
+  const asked = (inbox.data?.items ?? []).flatMap(({ message }) =>
+    message.thread === thread && message.intent === "request" ? [message.id] : [],
+  );
   const sought = chosen ?? at;
-  const conversation = useConversation({ thread }, Math.min(sought ?? Infinity, ...(asked ?? []).map(({ id }) => id)));
+  const conversation = useConversation({ thread }, Math.min(sought ?? Infinity, ...asked));
   const { posts } = conversation;
   return (
     <section className="pane thread" aria-label="Thread">
@@ -44,7 +46,7 @@ export function Thread({ thread, at, chosen, takesReplies, closed }: ThreadProps
 
 type Aim = { reply_to: number; revision?: number; as_of?: number };
 
-/** As the hub reads a reply: it is to the message chosen, else to a request that began the thread, else to its only one. */
+/** As the hub reads a reply: to the message chosen, else to a request that began the thread, else to its only one. */
 function aimOf(thread: number, posts: Posted[], chosen = thread, me?: string): Aim {
   const parent = posts.find(({ message }) => message.id === chosen)?.message;
   const isToThread = chosen === thread && !(parent?.intent === "request" && parent.sender !== me);

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import type { AgentStatus } from "../generated";
 import { useRead } from "../hub/queries";
-import { Who } from "../parts/names";
+import { Who, withoutHost } from "../parts/names";
 import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { Span } from "../parts/time";
 import { Details } from "./Details";
@@ -69,7 +69,7 @@ function Row({ status }: { status: AgentStatus }) {
         <span className="lines">
           <Who id={agent.id} />
           <bdi className="where muted" title={where}>
-            {where || "no repository"}
+            {withoutHost(where) || "no repository"}
           </bdi>
         </span>
         <span className="lines state">

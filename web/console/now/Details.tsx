@@ -84,7 +84,9 @@ function Held({ lease: listed }: { lease: Lease }) {
         </p>
         <InLine waiters={waiters ?? []} />
       </div>
-      <div className="decisions">{waiters && listed.status === "granted" && <Verdict lease={lease} waiters={waiters} />}</div>
+      <div className="decisions">
+        {waiters && listed.status === "granted" && <Verdict lease={lease} waiters={waiters} />}
+      </div>
     </div>
   );
 }

@@ -49,7 +49,7 @@ function Mail() {
     <Panel title="Your unread mail" aside={<Clear list={list} />}>
       <Steady list={list} first={5}>
         {(message) => (
-          <div className="entry">
+          <div className="entry unread">
             <div>
               <Who id={message.sender} />{" "}
               <a className="muted" href={threadOf(message)}>

@@ -27,16 +27,26 @@ export function Pausing() {
   scopes.set(...chosen);
 
   const [title, scope] = chosen;
+  const stop = () => pause.mutate({ ...scope, reason }, { onSuccess: () => setReason("") });
   const latest = pause.submittedAt > resume.submittedAt ? pause : resume;
   return (
     <div className="decisions pausing">
-      <select aria-label="Whom to pause" value={title} onChange={({ target }) => choose([target.value, scopes.get(target.value)!])}>
+      <select
+        aria-label="Whom to pause"
+        value={title}
+        onChange={({ target }) => choose([target.value, scopes.get(target.value)!])}
+      >
         {[...scopes.keys()].map((each) => (
           <option key={each}>{each}</option>
         ))}
       </select>
-      <input aria-label="Reason" placeholder="Reason" value={reason} onChange={(event) => setReason(event.target.value)} />
-      <Action disabled={latest.isPending} onPress={() => pause.mutate({ ...scope, reason }, { onSuccess: () => setReason("") })}>
+      <input
+        aria-label="Reason"
+        placeholder="Reason"
+        value={reason}
+        onChange={({ target }) => setReason(target.value)}
+      />
+      <Action disabled={latest.isPending} onPress={stop}>
         Pause
       </Action>
       <Action disabled={latest.isPending || !pauses.length} onPress={() => resume.mutate(scope)}>

@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../hub/calls";
-import { Folded, Panel, Pending } from "../parts/Panel";
+import { Empty, Folded, Panel, Pending } from "../parts/Panel";
 import { PERIODS } from "../parts/Period";
 import { timeOfDay } from "../parts/time";
 import { useLeftAt } from "./absence";
@@ -55,7 +55,7 @@ export function Since() {
           ))}
         </div>
       )}
-      {data?.is_cut && <p className="empty muted">So much happened that the oldest is left out. Choose a shorter time.</p>}
+      {data?.is_cut && <Empty title="The oldest is left out.">So much happened. Choose a shorter time.</Empty>}
     </Panel>
   );
 }

@@ -20,4 +20,6 @@ function notePresence() {
 }
 
 if (!document.hidden) notePresence();
-for (const move of ["pointermove", "pointerdown", "keydown", "wheel"]) addEventListener(move, notePresence, { passive: true });
+for (const move of ["pointermove", "pointerdown", "keydown", "wheel"]) {
+  addEventListener(move, notePresence, { passive: true });
+}

@@ -19,17 +19,18 @@ export function useSteady<T>(items: T[], keyOf: (item: T) => string | number) {
   for (const each of kept.toSorted((a, b) => a.index - b.index)) {
     rows.splice(each.index, 0, listed.find(({ key }) => key === each.key) ?? { ...each, isOver: true });
   }
-  return {
-    rows,
-    over: rows.filter((row) => row.isOver).length,
-    keep: (row: Placed<T>) => setKept([...kept.filter(({ key }) => key !== row.key), { ...row, index: rows.indexOf(row) }]),
-    clear: () => setKept([]),
-  };
+  const keep = (row: Placed<T>) =>
+    setKept([...kept.filter(({ key }) => key !== row.key), { ...row, index: rows.indexOf(row) }]);
+  return { rows, over: rows.filter((row) => row.isOver).length, keep, clear: () => setKept([]) };
 }
 
-type List<T> = ReturnType<typeof useSteady<T>>;
+interface SteadyProps<T> {
+  list: ReturnType<typeof useSteady<T>>;
+  first: number;
+  children: (item: T) => ReactNode;
+}
 
-export function Steady<T>({ list, first, children }: { list: List<T>; first: number; children: (item: T) => ReactNode }) {
+export function Steady<T>({ list, first, children }: SteadyProps<T>) {
   return (
     <Folded items={list.rows} first={first + list.over}>
       {(row) => (

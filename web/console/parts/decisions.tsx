@@ -43,9 +43,10 @@ export function Choices({ question: { id, options, revision }, isOpen = true, ch
 
 export function Dismiss({ message, children }: { message: Message; children: string }) {
   const ack = useWrite("inbox.ack");
+  const dismiss = () => ack.mutate({ messages: [message.id] });
   return (
     <>
-      <Action shown={String(message.revision)} disabled={isSpent(ack)} onPress={() => ack.mutate({ messages: [message.id] })}>
+      <Action shown={String(message.revision)} disabled={isSpent(ack)} onPress={dismiss}>
         {children}
       </Action>
       <Outcome error={ack.error} />
@@ -62,7 +63,7 @@ export function Verdict({ lease, waiters }: { lease: Lease; waiters: Lease[] }) 
   return (
     <>
       {waiters.length > 0 && (
-        <Action {...shared} disabled={shared.disabled || lease.upheld_by !== null} onPress={() => uphold.mutate(verdict)}>
+        <Action {...shared} disabled={shared.disabled || !!lease.upheld_by} onPress={() => uphold.mutate(verdict)}>
           Leave it
         </Action>
       )}

@@ -9,9 +9,10 @@ const drafts = new Map<string, unknown>();
 export function useDraft<T extends object>(place: string, blank: T) {
   const token = session.get()?.token;
   const key = JSON.stringify([token?.workspace, token?.name, place]);
-  const [draft, setDraft] = useState((drafts.get(key) as T | undefined) ?? blank);
+  const latest = () => (drafts.get(key) as T | undefined) ?? blank;
+  const [draft, setDraft] = useState(latest);
   const change = (changes: Partial<T>) => {
-    const next = { ...(drafts.get(key) as T | undefined ?? blank), ...changes };
+    const next = { ...latest(), ...changes };
     drafts.set(key, next);
     setDraft(next);
   };

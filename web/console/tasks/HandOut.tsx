@@ -19,10 +19,15 @@ export function HandOut() {
   // The chosen agent stays chosen if it leaves, and the hub warns of that.
   const ids = [...new Set([...agents.map(({ id }) => id), taker])].filter((id) => id !== DISPATCH && id !== ANYONE);
   const channels = new Set(["general", ...agents.flatMap((agent) => agent.channels)]);
+  const field = (name: "title" | "body" | "taker" | "channel") => ({
+    value: draft[name],
+    onChange: ({ target }: { target: { value: string } }) => change({ [name]: target.value }),
+  });
   const isReady = title.trim() && !create.isPending;
 
   const send = async () => {
-    const task = { title, body, after, channel, dispatch: taker === DISPATCH, assignee: ids.includes(taker) ? taker : null };
+    const assignee = ids.includes(taker) ? taker : null;
+    const task = { title, body, after, channel, assignee, dispatch: taker === DISPATCH };
     // A failure is shown below, and the draft stays for another try.
     if (isReady && (await create.mutateAsync(task).catch(() => null))) change(BLANK);
   };
@@ -35,17 +40,12 @@ export function HandOut() {
           void send();
         }}
       >
-        <input aria-label="Title" placeholder="Title" value={title} onChange={(event) => change({ title: event.target.value })} />
-        <textarea
-          aria-label="Body"
-          placeholder="All that is to be done, in Markdown"
-          value={body}
-          onChange={(event) => change({ body: event.target.value })}
-        />
+        <input aria-label="Title" placeholder="Title" {...field("title")} />
+        <textarea aria-label="Body" placeholder="All that is to be done, in Markdown" {...field("body")} />
         <div className="terms">
           <label>
             For
-            <select value={taker} onChange={(event) => change({ taker: event.target.value })}>
+            <select {...field("taker")}>
               <option value={DISPATCH}>The next idle agent</option>
               <option value={ANYONE}>Whoever claims it</option>
               {ids.sort().map((id) => (
@@ -55,7 +55,7 @@ export function HandOut() {
           </label>
           <label>
             Channel
-            <input required list="channels" value={channel} onChange={(event) => change({ channel: event.target.value })} />
+            <input required list="channels" {...field("channel")} />
           </label>
           <datalist id="channels">
             {[...channels].map((name) => (
@@ -77,11 +77,12 @@ export function HandOut() {
 
 function Dependencies({ after, onChange }: { after: number[]; onChange: (after: number[]) => void }) {
   const offered = useOpenTasks().data?.filter(({ id }) => !after.includes(id)) ?? [];
+  const add = (id: number) => onChange([...after, id]);
   return (
     <>
       <label>
         After
-        <select value="" disabled={!offered.length} onChange={(event) => onChange([...after, Number(event.target.value)])}>
+        <select value="" disabled={!offered.length} onChange={({ target }) => add(Number(target.value))}>
           <option value="">{after.length ? "Another task" : "No other task"}</option>
           {offered.map(({ id, title }) => (
             <option key={id} value={id}>

@@ -2,7 +2,7 @@ import "./timeline.css";
 import { useEffect, useRef, useState } from "react";
 import type { Lane, Timeline as Answer } from "../generated";
 import { useRead } from "../hub/queries";
-import { Who } from "../parts/names";
+import { Who, withoutHost } from "../parts/names";
 import { Empty, Panel, Pending } from "../parts/Panel";
 import { Periods, usePeriod } from "../parts/Period";
 import { Chart } from "./Chart";
@@ -65,7 +65,7 @@ function Pages({ seconds }: { seconds: number }) {
 
 function Lanes({ timeline }: { timeline: Answer }) {
   const statuses = useRead("agents.statuses", { limit: 1000 }).data?.statuses;
-  const present = new Map(statuses?.map(({ agent, where }) => [agent.id, where || "no repository"]));
+  const present = new Map(statuses?.map(({ agent, where }) => [agent.id, withoutHost(where) || "no repository"]));
   const [chosen, choose] = useState<string>();
   const lane = timeline.lanes.find((each) => each.agent === chosen);
   return (
