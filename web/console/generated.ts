@@ -59,11 +59,11 @@ export interface Api {
   };
   "leases.revoke": {
     takes: Revoke;
-    gives: Revoked;
+    gives: OneLease;
   };
   "leases.uphold": {
     takes: Uphold;
-    gives: Upheld;
+    gives: OneLease;
   };
   "messages.history": {
     takes: ReadHistory;
@@ -645,6 +645,7 @@ export interface GetLease {
 }
 export interface Standing {
   lease: Lease;
+  text: string;
   waiters: Lease[];
 }
 /**
@@ -676,9 +677,9 @@ export interface Revoke {
   reason?: string;
 }
 /**
- * `text` says who has it now, and who is still in the way of the others.
+ * After a revoke or an uphold, `text` says who has it now, and who goes on waiting.
  */
-export interface Revoked {
+export interface OneLease {
   lease: Lease;
   text: string;
 }
@@ -690,13 +691,6 @@ export interface Revoked {
 export interface Uphold {
   id: number;
   waiters?: number[] | null;
-}
-/**
- * `text` says who keeps it, and who goes on waiting.
- */
-export interface Upheld {
-  lease: Lease;
-  text: string;
 }
 /**
  * Read the newest messages of a channel or a thread, or the one with `id`. `cursor` goes back in time.
