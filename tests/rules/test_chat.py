@@ -254,3 +254,9 @@ def test_an_interim_reply_leaves_the_request_open_and_its_claim_standing(team):
     assert (helper.mail(), dana.mail()) == (["What was Q3?"], ["Still looking"])
     with refused("already_claimed"):
         other.reply(question, "So am I", interim=True)
+
+
+def test_messages_to_a_crowd_are_limited_as_those_to_one_agent_are(team):
+    loud, *_ = (team.agent(f"a{number}") for number in range(102))
+    warned = [bool(loud.messages.post(text="Hear me", everyone=True).warnings) for _ in range(13)]
+    assert warned == [False] * 12 + [True]

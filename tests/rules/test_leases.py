@@ -295,3 +295,10 @@ def test_the_guess_is_made_only_where_a_checkouts_hooks_do_not_work_out_conflict
         each.conflicts.report(checkout={"repo": "github.com/acme/shop", "root": f"/work/{each.id[0]}"})
     assert (a.edit("a.py").text, b.edit("a.py").text) == ("", "")
     assert old.edit("a.py").text.count("may conflict") == 2
+
+
+def test_an_edit_too_deep_to_lease_still_stops_for_a_lease_above_it(team):
+    a, b, deep = team.coder("a"), team.coder("b"), f"src/{'a/' * 1900}a.py"
+    assert b.edit(deep).proceed
+    assert a.take("src/").status == "granted"
+    assert not b.edit(deep).proceed
