@@ -204,7 +204,7 @@ async def _current(showing: Showing, widget: Widget) -> View:
         view = restored(widget.view_type, showing.view)
     except ValidationError:  # It was shown by an older version of the app.
         raise _expired() from None
-    if widget.refresh and view.outcome is None:
+    if widget.refresh and (view.outcome is None or widget.refreshes_settled):
         await widget.refresh(view)
         showing.view = dumped(view)
     return view

@@ -145,11 +145,13 @@ class App:
 
         return register
 
-    def refresh(self, widget: Widget) -> Callable[[Callable[[V], Awaitable[None]]], Callable[[V], Awaitable[None]]]:
+    def refresh(
+        self, widget: Widget, *, settled_too: bool = False
+    ) -> Callable[[Callable[[V], Awaitable[None]]], Callable[[V], Awaitable[None]]]:
         """Brings an open view up to date before it is shown again or acted on, as by giving it an `outcome`."""
 
         def register(function: Callable[[V], Awaitable[None]]) -> Callable[[V], Awaitable[None]]:
-            widget.refresh = function
+            widget.refresh, widget.refreshes_settled = function, settled_too
             return function
 
         return register

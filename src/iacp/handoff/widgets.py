@@ -30,6 +30,7 @@ class Widget:
     replaces: bool
     actions: dict[str, str] = field(default_factory=dict)
     refresh: Callable[[Any], Awaitable[None]] | None = None
+    refreshes_settled: bool = False
 
     @property
     def html(self) -> str:

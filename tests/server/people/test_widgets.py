@@ -166,6 +166,27 @@ def test_a_reloaded_widget_shows_the_present(workspace, open_app):
 
 
 @pytest.mark.parametrize("tool", ["what_needs_me", "answer_question"])
+def test_an_answered_question_keeps_its_words_until_they_are_deleted(workspace, open_app, tool):
+    asker = workspace.agent("asker")
+    question = asker.messages.ask(text="Use hunter2?", options=["Yes"]).question
+    host = open_app()
+    host.call(tool)
+    (widget,) = host.widgets
+    button(widget, "Yes").click()
+    expect(widget.get_by_text("You answered: Yes")).to_be_visible()
+
+    asker.messages.edit(id=question.id, text="Use another?")
+    host.reload()
+    expect(widget.locator("main")).to_contain_text("Use hunter2?")
+
+    asker.messages.delete(id=question.id)
+    host.reload()
+    expect(widget.get_by_text("(deleted)")).to_be_visible()
+    expect(widget.get_by_text("You answered: Yes")).to_be_visible()
+    expect(widget.locator("main")).not_to_contain_text("hunter2")
+
+
+@pytest.mark.parametrize("tool", ["what_needs_me", "answer_question"])
 def test_an_answer_is_to_the_words_in_the_tab_where_it_was_pressed(workspace, open_app, tool):
     agent = workspace.agent("asker")
     question = agent.messages.ask(text="Wipe STAGING?", options=["Yes", "No"]).question

@@ -1,5 +1,8 @@
 """Bringing a view up to date, as is done whenever its widget is opened, reloaded or pressed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from iacp.protocol import operations as ops
 from iacp.protocol.errors import Refusal
 from iacp.server.people import decisions, views
@@ -18,11 +21,8 @@ async def update_overview(view: Overview) -> None:
         if need := needs.pop(row.subject, None):
             rows.append(views.row(row.number, need, row.is_unfolded).model_copy(update={"at_first": row.at_first}))
             continue
-        try:
+        with _unless_pruned():
             await _close(row, is_list_whole=not attention.more)
-        except Refusal as refusal:
-            if refusal.code != "not_found":  # A view can outlast the hub's history.
-                raise
         if row.outcome:
             rows.append(row)
     view.rows, view.more = [*rows, *(views.row(0, need) for need in needs.values())], attention.more
@@ -50,6 +50,12 @@ async def update_agents(view: Overview) -> None:
 
 
 async def update_question(view: Question) -> None:
+    if view.outcome:
+        # An answer stays under the words that it answered, unless they are deleted.
+        with _unless_pruned():
+            if (question := await decisions.message(view.id)).deleted:
+                view.text, view.options = views.asked(question), []
+        return
     question = await decisions.message(view.id)
     if question.revision != view.shows.revision:
         view.draft = ""  # It was the answer to other words.
@@ -65,3 +71,13 @@ async def update_conflict(view: Conflict) -> None:
     view.facts = views.standing(found.lease, found.waiters)
     view.shows = Basis(waiters=[each.id for each in found.waiters])
     view.outcome = decisions.outcome_of_conflict(found)
+
+
+@contextmanager
+def _unless_pruned() -> Iterator[None]:
+    """A view can outlast the hub's history."""
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise

@@ -48,7 +48,7 @@ def create_app(auth: AuthProvider, store: AsyncKeyValue, public_url: str) -> App
     question = app.widget("question", Question, html=BUILT / "question.html", replaces=False)
     # These two poll, because after one decision the same call opens the next.
     app.tool(**_READS, widget=question, polls=True)(needs.answer_question)
-    app.refresh(question)(present.update_question)
+    app.refresh(question, settled_too=True)(present.update_question)
     app.action(question, reports="The user answered question {question}.", **_FINAL)(needs.send_answer)
 
     conflict = app.widget("conflict", Conflict, html=BUILT / "conflict.html", replaces=False)
