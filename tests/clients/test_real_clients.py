@@ -90,7 +90,8 @@ def test_three_vendors_in_one_repository(hub, machine):
 
     assert f"edited by {claude.identity}" in codex.shell("sed -i s/100/2/ src/cart.py")
     assert f"{claude.identity} (branch main) has uncommitted changes" in gemini.shell("git stash")
-    assert "The commit did not happen" in gemini.shell("git add src/cart.py && git commit -m mine")
+    assert "ask their author to commit them" in gemini.shell("git add src/cart.py && git commit -m mine")
+    assert machine.run("git", "status", "--short", "src", cwd=shop).stdout == " M src/cart.py\n"
     assert cart.read_text() == "price = 100\n"
 
     codex.use("lease", resources=["deploy:production"], reason="release 4")

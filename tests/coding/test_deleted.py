@@ -43,6 +43,7 @@ def test_every_hook_is_silent_and_so_is_the_commit_check(machine, deleted):
 def test_a_running_relay_does_not_bring_the_data_folder_back(hub, machine):
     session = Session(machine, machine.enabled_repository(), CLAUDE).join(hub)
     session.start_relay()
+    session.fire("Stop")  # By which the checkout has been compared.
     machine.iacp("stop")
     shutil.rmtree(machine.data)
     assert (session.fire("PostToolUse"), session.fire("Stop"), machine.data.exists()) == ({}, {}, False)

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.support.coders import Office, listing
-from tests.support.hooks import HookedSession
+from tests.support.hooks import HookedSession, context
 from tests.support.machine import Machine, eventually
 
 
@@ -65,13 +65,14 @@ def test_with_no_relay_it_is_found_in_the_background_or_at_the_stop(office, work
     a, b = (HookedSession(office.machine, worktree(name)) for name in ("cents", "tax"))
     for path, is_told in (
         ("src/cart.py", lambda: eventually(b.after_tool)),
-        ("src/mine.py", lambda: b.fire("Stop")["reason"]),
+        ("src/mine.py", lambda: b.fire("Stop").get("reason", "")),
     ):
         for session in (a, b):
             assert session.edit(path) is None
             (session.folder / path).write_text(session.id)
-            session.fire("PostToolUse", tool_name="Write")
-        assert f"merge conflict in {path}" in is_told()
+            # A comparison that is still running may see the write before this hook does.
+            at_once = context(session.fire("PostToolUse", tool_name="Write"))
+        assert f"merge conflict in {path}" in at_once or f"merge conflict in {path}" in is_told()
 
 
 def test_when_it_grows_only_the_new_part_is_told(pair):
@@ -108,7 +109,9 @@ def test_one_that_outlasts_both_turns_is_a_need_until_a_person_settles_it(office
         "cents and tax have a merge conflict in src/cart.py: both changed the same lines.",
         True,
     )
-    assert all(need.title in part for part in office.machine.iacp("status").stdout.split("\nConflicts", 1))
+    # The table has only the oldest ten, which may be those of other tests.
+    waiting, table = office.machine.iacp("status").stdout.split("\nConflicts", 1)
+    assert (need.title in waiting, office.hub.admin.conflicts.list().conflicts[0].text in table) == (True, True)
     assert conflict.id in [each["id"] for each in office.machine.json("status")["conflicts"]]
     a.leave(), b.leave()
     assert needs(office, conflict)

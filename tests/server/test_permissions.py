@@ -9,7 +9,7 @@ agents.list agents.statuses attention.get bottlenecks.get channels.list inbox.co
 changes.list
 conflicts.list
 leases.check leases.conflicts leases.get leases.list messages.history messages.search notes.list policy.explain
-summary.get tasks.list timeline.get
+summary.get tasks.get tasks.list timeline.get
 """
 _WRITES = f"{_READS} inbox.ack messages.delete messages.edit messages.post receipts.confirm"
 _MEMBERS = f"""{_WRITES}

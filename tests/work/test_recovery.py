@@ -16,6 +16,13 @@ def alarm(office, coder):
     return hub.agents.await_wake(by="owner").wake
 
 
+def test_a_look_in_the_middle_of_a_command_does_not_split_its_loss(office, shop, pair):
+    _, b = pair
+    told = b.script("git checkout -q src/cart.py; iacp changes; rm src/new.py").told
+    assert (told.count("[IACP]"), "from src/cart.py, src/new.py." in told) == (1, True)
+    assert b.must(recovery_in(told)).output == "Restored src/cart.py.\nRestored src/new.py.\n"
+
+
 def test_both_hear_at_once_and_the_lines_come_back_into_what_is_there_now(office, shop, pair):
     a, b = pair
     told = b.script("git checkout -q src/cart.py; rm src/new.py").told

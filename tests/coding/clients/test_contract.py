@@ -105,7 +105,9 @@ def test_its_name_is_in_no_code_outside_its_folder_and_the_registry(name):
     own = registry.with_name(name.replace("-", "_"))
     patterns = {"src": ["*.py", "*.json"], "web/console": ["*.ts*"], "web/widgets": ["*.ts*"]}
     files = [file for folder, globs in patterns.items() for each in globs for file in (PROJECT / folder).rglob(each)]
-    naming = {file for file in files if "built" not in file.parts and vendor in file.read_text().lower()}
+    # The kit and its commands name the chat hosts of MCP apps, which are no coding clients.
+    files = [file for file in files if {"built", "handoff", "apps"}.isdisjoint(file.relative_to(PROJECT).parts)]
+    naming = {file for file in files if vendor in file.read_text().lower()}
     assert {file for file in naming if own not in file.parents} == {registry}
 
 

@@ -143,6 +143,17 @@ class Journal:
         change = self.changes.get(path)
         return list(change.by_author()) if change else [self.ignored[path]] if path in self.ignored else []
 
+    def add(self, loss: Loss) -> None:
+        """A look in the middle of a command sees only a part of what it takes. The rest joins that, if still untold."""
+        for part in self.open_losses():
+            is_alike = (part.victim, part.by, part.is_forced) == (loss.victim, loss.by, loss.is_forced)
+            is_untold = bool(agents_of(part.by)) and not (part.told or part.reported or loss.told)
+            if is_alike and is_untold and part.files.keys().isdisjoint(loss.files):
+                part.files |= loss.files
+                part.is_stashed &= loss.is_stashed
+                return
+        self.losses.append(loss)
+
     def open_losses(self) -> list[Loss]:
         return [loss for loss in self.losses if not loss.is_restored and time.time() - loss.at < LOSSES_LAST]
 

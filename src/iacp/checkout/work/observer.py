@@ -88,7 +88,8 @@ class _Observer:
         if self._judge.losses():
             self._acquit_what_is_committed()
             self._note_what_is_stashed()
-            journal.losses += self._judge.losses()
+            for loss in self._judge.losses():
+                journal.add(loss)
         return is_whole
 
     def _sights(self, paths: list[str], bases: dict[str, str | None]) -> dict[str, _Sight]:

@@ -32,6 +32,8 @@ class Roster:
             return list(roots)
 
     def due(self) -> list[str]:
+        if not os.path.isdir(self.folder):  # The data folder was deleted, and must not come back.
+            return []
         try:
             with self.record as roots:
                 return [root for root, each in roots.items() if each["asked"] > each["done"]]
