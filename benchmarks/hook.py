@@ -18,6 +18,8 @@ ROUNDS = 300
 TARGET = 1.35
 TEXT_TARGET = 600
 BASELINE = "python -I -S -c pass"
+# It looks at the files with git, so it has no target.
+STOP = "at the stop"
 
 
 def main() -> int:
@@ -32,9 +34,10 @@ def main() -> int:
 
         cases = {
             BASELINE: ([sys.executable, "-I", "-S", "-c", "pass"], ""),
+            "at a prompt": hook("UserPromptSubmit"),
             "before an edit (one commit)": hook("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py"}),
             "after a tool": hook("PostToolUse", tool_name="Write"),
-            "at a prompt": hook("UserPromptSubmit"),
+            STOP: hook("Stop"),
         }
         times: dict[str, list[float]] = {name: [] for name in cases}
         for _ in range(ROUNDS):
@@ -43,6 +46,7 @@ def main() -> int:
                 done = subprocess.run(command, input=payload.encode(), env=machine.env, capture_output=True)
                 times[name].append(time.perf_counter() - start)
                 assert (done.returncode, done.stdout, done.stderr) == (0, b"", b""), done
+        assert session.edit("a.py") is None
         assert len(hub.admin.leases.list().leases) == 1
 
     print(f"{ROUNDS} rounds, load {os.getloadavg()[0]:.1f}")
@@ -50,6 +54,7 @@ def main() -> int:
     for name, median in medians.items():
         print(f"{name:30} {median * 1000:5.1f} ms  {median / medians[BASELINE]:.2f}x")
     print(f"The model was given {len(briefing)} bytes at the start, and none after that.")
+    del medians[STOP]
     return int(max(medians.values()) > TARGET * medians[BASELINE] or len(briefing) > TEXT_TARGET)
 
 
