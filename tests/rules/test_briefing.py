@@ -87,6 +87,16 @@ def test_the_gate_shows_some_mail_within_any_budget_or_says_where_it_is(team, bu
     assert "history(id=1)" in text or "mail (inbox)" in text
 
 
+@pytest.mark.parametrize("budget", range(1500, 2000, 100))
+def test_mail_is_not_cut_to_fill_a_page_but_comes_whole_on_the_next(team, budget):
+    agent, dana = team.agent("a"), team.person("dana")
+    texts = [f"{'word ' * 80}end {number}" for number in range(6)]
+    for text in texts:
+        dana.say(text, to=["a"])
+    pages = "".join(agent.brief(budget=budget) for _ in range(4))
+    assert [pages.count(text) for text in texts] == [1] * 6
+
+
 def test_mail_comes_before_chat_and_a_flood_of_it_leaves_room_for_leases(team):
     agent, dana = team.agent("a"), team.person("dana")
     agent.take("deploy:production")

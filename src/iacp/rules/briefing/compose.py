@@ -97,6 +97,9 @@ def _add_chat(world: World, page: Page, agent: AgentEntry, after: int | None, lo
         for channel in agent.channels
     ]
     messages = sorted((each for messages, _ in found for each in messages), key=lambda each: -each.id)
-    fitted = all(page.add_message(Section.CHAT, message, longest) for message in messages[:MOST_CHAT])
+    # Mail that did not fit waits for a page of its own: shown as chat it would be cut, and count as read.
+    unread = {item.message_id for item in world.state.unread_of[agent.id]}
+    chat = (each for each in messages[:MOST_CHAT] if each.id not in unread)
+    fitted = all(page.add_message(Section.CHAT, message, longest) for message in chat)
     if not fitted or len(messages) > MOST_CHAT or any(more for _, more in found):
         page.leave_out(Section.CHAT)

@@ -86,6 +86,11 @@ class Page:
             new.append((section, message))
         frames = sum(_size(self._line(each, 0)) for _, each in new) + self._overhead(where for where, _ in new)
         size = max(_SHORTEST_QUOTE, min(longest, (self.room - frames) // max(1, len(new))))
+        # What is shown counts as read, so mail that the next page can show whole is not cut to fill this one.
+        is_squeezed = quote_within(message.text, longest)[1] and not quote_within(message.text, size)[1]
+        if is_squeezed and self.messages and section is not Section.CHAT:
+            self.leave_out(section)
+            return False
         if not self._add([(where, each.id, self._line(each, size)) for where, each in new], section):
             return False
         self.messages.update(each.id for _, each in new)
