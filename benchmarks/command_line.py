@@ -28,7 +28,7 @@ def main() -> int:
             agent.leases.acquire(resources=[f"deploy:{number}"], ttl=3600)
             agent.messages.post(text="May I go ahead?", to=["dana"], intent="request")
         shown = machine.iacp("status").stdout
-        assert shown.count("deploy:") == shown.count("May I go ahead?") == AGENTS, shown
+        assert shown.count("holds deploy:") == shown.count("May I go ahead?") == AGENTS, shown
 
         cases = {
             BASELINE: [sys.executable, "-c", "pass"],
