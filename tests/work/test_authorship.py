@@ -1,6 +1,6 @@
 import json
 
-from tests.support.coders import authors
+from tests.support.coders import authors, losses
 
 
 def test_each_line_has_the_author_that_wrote_it_by_whatever_means(office, shop):
@@ -36,6 +36,16 @@ def test_what_a_person_typed_before_an_agents_change_is_not_the_agents(office, s
     office.sh(shop, "sed -i 's/tax = 2/tax = 3/' src/cart.py")
     a.replace("src/cart.py", "price = 1", "price = 10")
     assert authors(office, shop) == {"src/cart.py": {a.identity: [[1, 1]], "unknown": [[2, 2]]}}
+
+
+def test_an_edit_tools_draft_that_was_seen_before_its_rename_lends_no_author(office, shop):
+    a, draft = office.coder(shop), shop / "src/mine.py.tmp"
+    _, end = a.begin("Write", file_path=str(shop / "src/mine.py"))
+    draft.write_text("mine = 1\n")
+    assert list(authors(office, shop)) == ["src/mine.py.tmp"]
+    draft.replace(shop / "src/mine.py")
+    end()
+    assert (authors(office, shop), losses(office, shop)) == ({"src/mine.py": {a.identity: [[1, 1]]}}, [])
 
 
 def test_commands_that_overlap_leave_it_unknown(office, shop):

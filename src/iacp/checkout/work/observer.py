@@ -133,7 +133,9 @@ class _Observer:
         calls = suspects(self._calls, path, sight.at)
         if content == b"" and calls and not any(each.ended for each in calls):
             return  # It may be in the middle of being written. That call's end will tell.
-        was = journal.changes.get(moved.get(path, path))
+        # An edit tool may write a draft beside the file, and rename that. Its lines are the tool's.
+        is_moved = path in moved and all(each.is_shell or moved[path] in each.writes for each in calls)
+        was = journal.changes.get(moved[path] if is_moved else path)
         discards = discarding(calls, path) if sight.is_clean or sight.at is None else []
         writer = author_among(discards or self._calls, path, sight.at)
         has_base = not sight.base or journal.objects.has(sight.base)
@@ -145,7 +147,7 @@ class _Observer:
         now = lines.split(content)
         base = now if sight.is_clean else lines.split(journal.objects.get(sight.base))
         old = journal.text(was) if was and was.is_kept else Text.committed(base)
-        if path in moved:
+        if is_moved:
             old = Text(old.lines, old.authors, base=base)
         is_written = old.lines != now or (was is None and is_listed)
         is_exact = bool(calls) and all(each.way_with(path) == "edit" for each in calls)
