@@ -147,6 +147,7 @@ def broken_hub(behaviour):
     ],
 )
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"], ids=["by hand", "by the library"])
+@pytest.mark.slow
 def test_with_a_broken_hub_work_goes_on_and_the_person_is_told_once(machine, shop, behaviour, host):
     session = HookedSession(machine, shop)
     with broken_hub(behaviour) as env:

@@ -7,6 +7,8 @@ from tests.support.hooks import HookedSession, context
 from tests.support.network import Front, behind_a_proxy
 from tests.support.relay import RelayClient
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def shop(machine):

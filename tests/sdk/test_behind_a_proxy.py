@@ -17,6 +17,8 @@ from iacp.sdk.tools import hub_tools
 from tests.compatibility.conftest import release  # noqa: F401
 from tests.support.machine import OUTER_ENVIRONMENT, eventually, free_port, is_listening
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """
 global
     log stdout format raw local0
@@ -122,7 +124,6 @@ def test_a_long_wait_goes_in_parts_that_are_not_cut(workspace, proxy, wanted):
         assert waiting.result()
 
 
-@pytest.mark.slow
 @pytest.mark.usefixtures("_shorter_parts")
 def test_so_does_a_models_wait_in_an_adapters_tool(shared_hub, workspace, proxy):
     shared_hub.load_every_endpoint()

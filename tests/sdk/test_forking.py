@@ -8,6 +8,8 @@ import pytest
 from tests.support.machine import eventually
 from tests.support.residents import has_joined, replies_to
 
+pytestmark = pytest.mark.slow
+
 PRELUDE = """
 import asyncio, gc, multiprocessing, os, pickle, signal, sys, threading, time
 from contextlib import suppress

@@ -9,7 +9,7 @@ import pytest
 from tests.support.machine import eventually
 from tests.support.residents import replies_to
 
-pytestmark = pytest.mark.promise("exclusive")
+pytestmark = [pytest.mark.promise("exclusive"), pytest.mark.slow]
 
 # It says what it was given. Unless that is a ping, it is then at work until it reads its answer.
 REPLICA = """

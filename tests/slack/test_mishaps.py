@@ -13,6 +13,8 @@ from tests.support.bridge import Bridge
 from tests.support.machine import eventually
 from tests.support.slack import APP_TOKEN, BOT_TOKEN, DANA, LEE, OTHER, TEAM
 
+pytestmark = pytest.mark.slow
+
 
 def befall(slack, method, *mishaps):
     """The next calls of that method meet these."""
@@ -140,7 +142,6 @@ def test_a_token_that_is_revoked_stops_the_bridge_and_loses_nothing(bridge, work
     assert bridge.process.wait(30) == 0
 
 
-@pytest.mark.slow
 def test_500_messages_each_way_arrive_once_and_in_order_while_the_bridge_is_killed(bridge, workspace, slack):
     print("seed", seed := random.randrange(2**32))
     dice, weather = random.Random(seed), random.Random(seed)

@@ -13,6 +13,8 @@ from tests.support.coders import authors, listing, losses, recovery_in
 from tests.support.hooks import HookedSession
 from tests.support.machine import eventually
 
+pytestmark = pytest.mark.slow
+
 REVERT = "git checkout -q . && git clean -qfd"
 
 

@@ -9,6 +9,8 @@ import pytest
 from tests.support.coders import recovery_in
 from tests.support.machine import PROJECT
 
+pytestmark = pytest.mark.slow
+
 COMMANDS = json.loads(Path(__file__).with_name("commands.json").read_text())["commands"]
 WORK = {"src/cart.py": "peer", "src/new.py": "fresh", "src/view.js": "shown"}
 AROUND = """
@@ -54,7 +56,7 @@ def is_whole(shop):
 
 
 @pytest.mark.promise("recoverable")
-@pytest.mark.parametrize("peer", ["idle", pytest.param("working", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("peer", ["idle", "working"])
 @pytest.mark.parametrize("case", cases(is_harmful=True))
 def test_a_harmful_command_is_denied_or_its_victim_is_told_and_recovers(office, shop, scene, case, peer):
     a, b = scene

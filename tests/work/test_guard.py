@@ -189,6 +189,7 @@ def test_what_its_user_really_wants_can_be_forced_and_still_be_recovered(office,
 
 
 @pytest.mark.parametrize("way", ["merge topic", "cherry-pick topic", "rebase topic", "merge --squash topic"])
+@pytest.mark.slow
 def test_concluding_a_conflicted_merge_keeps_all_that_came_in(office, shop, way):
     office.machine.iacp("setup", "--yes", "--git", "--name", shop.name, cwd=shop)
     office.sh(
