@@ -49,6 +49,17 @@ def test_leaving_ends_every_lease(team):
     assert team.person("dana").leases.list().leases == []
 
 
+def test_one_process_does_not_leave_with_a_lease_that_another_has_taken_since_it_looked(team):
+    agent = team.agent("a")
+    seen = agent.leases.acquire(resources=["job:1"], owner="first").lease
+    new = agent.leases.acquire(resources=["job:2"], owner="second").lease
+    with refused("changed"):
+        agent.agents.leave(leases=[seen.id])
+    assert (len(agent.leases.list().leases), list(present(team))) == (2, [agent.id])
+    agent.agents.leave(leases=[seen.id, new.id])
+    assert (team.person("dana").leases.list().leases, present(team)) == ([], {})
+
+
 def test_a_list_is_paged_without_gap_or_repeat(team):
     ids = [team.agent(name).id for name in "abc"]
     first = team.person("dana").agents.list(limit=2)

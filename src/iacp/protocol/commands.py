@@ -56,7 +56,9 @@ class SetState(Command):
 
 
 class Leave(Command):
-    """Go offline and end every lease. Mail is kept."""
+    """Go offline and end every lease. Mail is kept. With `leases`, it is refused if the agent has any but those."""
+
+    leases: Annotated[list[Id], Field(max_length=limits.LONGEST_PAGE)] | None = None
 
 
 class AwaitWake(Command):

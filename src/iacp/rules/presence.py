@@ -72,6 +72,8 @@ def end_turn(world: World, agent: AgentEntry) -> None:
 
 
 def leave(world: World, caller: Caller, command: Leave) -> Done:
+    if command.leases is not None and {each.id for each in world.state.leases_of[caller.id]} - set(command.leases):
+        raise Refusal("changed", f"{caller.id} has other leases than those, so it has not left.", "List them again.")
     if agent := world.state.agents.get(caller.id):
         _report_what_is_left_undone(world, agent)
         _go_offline(world, agent)

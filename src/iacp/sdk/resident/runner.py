@@ -73,10 +73,10 @@ async def serve_async(function: Function, agent: str, **options: Unpack[Resident
     finally:
         link.settings = replace(link.settings, timeout=2, patience=0)
         with suppress(IacpError):
-            # Leaving ends every lease of the identity.
+            # Leaving ends every lease of the identity, and a replica may take one at any moment.
             held = await link.call(ops.leases_list(holder=link.endpoint.agent, limit=limits.LONGEST_PAGE))
             if not any(map(worker.is_a_replicas, held.leases)):
-                await link.call(ops.agents_leave())
+                await link.call(ops.agents_leave(leases=[each.id for each in held.leases]))
         await link.close()
 
 
