@@ -195,8 +195,10 @@ def test_it_passes_over_mere_news_and_a_request_that_another_has_claimed(workspa
 def test_when_interrupted_it_leaves_and_frees_what_it_held(workspace, agent):
     ask(workspace, "Deploy.")
     agent.prompt()
-    os.killpg(agent.process.pid, signal.SIGINT)
-    agent.process.wait()
+    # This opens once the model waits. A shell that is between two commands can miss the signal.
+    with (agent.folder / "reply").open("w"):
+        os.killpg(agent.process.pid, signal.SIGINT)
+        agent.process.wait()
     assert (agent.state(), agent.leases()) == (None, {})
 
 
