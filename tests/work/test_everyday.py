@@ -45,6 +45,15 @@ def test_discarding_ones_own_work_beside_a_peers_test_run_is_no_loss(office, sho
     assert (b.must(command).told, end(), losses(office, shop)) == ("", "", [])
 
 
+def test_a_discard_stays_its_callers_when_the_file_is_looked_at_before_the_call_ends(office, shop, pair):
+    a, b = pair
+    a.begin("Bash", command="make test")
+    _, end = b.begin("Bash", command="git checkout -- src/mine.py")
+    b.execute("git checkout -- src/mine.py")
+    office.coder(shop).begin("Edit", file_path=str(shop / "src/mine.py"))
+    assert (end(), losses(office, shop)) == ("", [])
+
+
 def test_a_plain_write_beside_a_peers_test_run_is_its_callers(office, shop, pair):
     a, b = pair
     a.begin("Bash", command="make test")

@@ -136,8 +136,8 @@ class _Observer:
         # An edit tool may write a draft beside the file, and rename that. Its lines are the tool's.
         is_moved = path in moved and all(each.is_shell or moved[path] in each.writes for each in calls)
         was = journal.changes.get(moved[path] if is_moved else path)
-        discards = discarding(calls, path) if sight.is_clean or sight.at is None else []
-        writer = author_among(discards or self._calls, path, sight.at)
+        discards = discarding(calls, path)
+        writer = author_among(discards if discards and self._is_discarded(sight) else self._calls, path, sight.at)
         has_base = not sight.base or journal.objects.has(sight.base)
         if sight.file.is_beyond_us or not has_base or not (sight.is_clean or journal.has_room_for(content)):
             if was and was.is_kept and sight.file.is_too_large:
@@ -164,6 +164,12 @@ class _Observer:
             self._put(path, Change(blob, sight.base, sight.file.mode, sight.signature, writer, authors, new.removed))
         else:
             self._put(path, None)
+
+    def _is_discarded(self, sight: _Sight) -> bool:
+        """Git may have listed the file a moment before it was put back, so its content counts too."""
+        objects, content = self._journal.objects, sight.file.content
+        base = objects.get(sight.base) if sight.base and objects.has(sight.base) else None
+        return sight.is_clean or sight.at is None or bool(base and content and _bare(base) == _bare(content))
 
     def _hear_outgrown(self, path: str, was: Change, writer: str, calls: list[Call]) -> None:
         """The file has become too large to compare, so the lines that it had are only looked for in its start."""
