@@ -13,7 +13,7 @@ from tests.faults import workloads
 from tests.faults.counter import Counter
 from tests.faults.history import History, Sighting
 from tests.faults.nemesis import KINDS, Nemesis
-from tests.faults.workloads import CORRESPONDENTS, Actor
+from tests.faults.workloads import CORRESPONDENTS, RESOURCES, TTL, Actor
 
 WATCHERS = ("watcher0@mac:1", "watcher1@mac:1")
 # How long a hub that nothing harms may make no progress.
@@ -55,6 +55,9 @@ class _Run:
         async with asyncio.TaskGroup() as watching:
             for identity in CORRESPONDENTS:
                 await self._actor(identity, history.calls).call(ops.agents_join)
+            # As a holder that dies does. Others do so by chance, which a short run cannot count on.
+            mortal = self._actor("mortal@mac:1", history.calls)
+            await mortal.call(ops.leases_acquire, resources=RESOURCES[:1], owner=mortal.tag(), ttl=TTL)
             watchers = [watching.create_task(self._watch(identity)) for identity in WATCHERS]
             async with asyncio.TaskGroup() as working:
                 for identity, workload in self._cast().items():
