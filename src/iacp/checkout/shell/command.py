@@ -9,13 +9,19 @@ class Matched(str):
 
 
 class Command:
-    """A redirection follows its command, as `> file`, `>> file` or `< file`. `input` is its here-document."""
+    """A redirection follows its command, as `> file`, `>> file` or `< file`. `input` is its here-document.
 
-    def __init__(self, words: list[str], folder: str, variables: "tuple[str, ...]" = (), input: str = "") -> None:
+    Its first word is only a name. `program` is that word as it was written, perhaps with a folder.
+    """
+
+    def __init__(
+        self, words: list[str], folder: str, variables: "tuple[str, ...]" = (), input: str = "", program: str = ""
+    ) -> None:
         self.words = words
         self.folder = folder
         self.variables = variables
         self.input = input
+        self.program = program
 
 
 def split_options(arguments: list[str], with_value: tuple[str, ...] = ()) -> tuple[set[str], list[str]]:

@@ -12,27 +12,14 @@ from tree_sitter import Language, Node, Parser
 
 from iacp.checkout.discovery import around
 from iacp.checkout.shell.command import UNKNOWN, Command, Matched
+from iacp.checkout.shell.variables import with_values
+from iacp.checkout.shell.wrappers import SHELLS, unwrapped
 
 _BASH = Language(tree_sitter_bash.language())
 _LITERAL = {"word", "number", "raw_string", "string", "string_content", "concatenation", "command_name"}
 _OWN_FOLDER = {"subshell", "command_substitution", "process_substitution"}
 _REDIRECTIONS = {">": ">", ">|": ">", "&>": ">", ">>": ">>", "&>>": ">>", "<": "<"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh"}
-# Each runs the words that follow its options. These options take a value.
-_WRAPPERS = {
-    "sudo": ("-u", "-g", "-p", "-C", "-D", "-T", "--user", "--group", "--prompt", "--chdir"),
-    "doas": ("-u",),
-    "env": ("-u", "-C", "--unset", "--chdir"),
-    "timeout": ("-k", "-s", "--kill-after", "--signal"),
-    "nice": ("-n", "--adjustment"),
-    "ionice": ("-c", "-n"),
-    "stdbuf": ("-i", "-o", "-e"),
-    "time": ("-f", "-o"),
-    "exec": ("-a",),
-    **dict.fromkeys(["command", "builtin", "nohup", "setsid", "rtk"], ()),
-}
 _ROOT = "$(git rev-parse --show-toplevel)"
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<(-?)[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([\w.-]+))""")
 _HERE_STRING = re.compile("(?<!<)<<<(?!<)")
 _STAND_IN = re.compile(r"IACP_DOCUMENT_(\d+)")
@@ -56,6 +43,8 @@ class _Shell:
 
     def run(self, script: str, depth: int) -> Iterator[Command]:
         root = Parser(_BASH).parse(self._without_documents(script).encode(errors="replace")).root_node
+        if "$" in script and (filled_in := with_values(root)):
+            root = Parser(_BASH).parse(filled_in).root_node
         yield from [Command([UNKNOWN], self.folder)] if root.has_error else self._walk(root, depth)
 
     def _without_documents(self, script: str) -> str:
@@ -104,7 +93,7 @@ class _Shell:
         return next((self.documents[number] for number in numbers if number < len(self.documents)), "")
 
     def _call(self, command: Command, depth: int) -> Iterator[Command]:
-        command = _unwrapped(command)
+        command = unwrapped(command)
         inner = _Shell(command.folder, self.documents, command.variables)
         match command.words:
             case ["cd" | "pushd", *_, target] if not target.startswith("-"):
@@ -113,7 +102,7 @@ class _Shell:
                 self.folder = f"/{UNKNOWN}"
             case ["eval", *words] if UNKNOWN not in words:
                 yield from self.run(" ".join(words), depth + 1)
-            case [program, *words] if program in _SHELLS and (script := _script_of(words, command.input)):
+            case [program, *words] if program in SHELLS and (script := _script_of(words, command.input)):
                 yield from inner.run(script, depth + 1)
             case [_, *_]:
                 yield command
@@ -140,25 +129,6 @@ class _Shell:
             return [word]
         matches = sorted(islice(glob.iglob(pattern, root_dir=self.folder), _MOST_MATCHES))
         return [word] if matches in ([], [word]) else [Matched(each) for each in matches]
-
-
-def _unwrapped(command: Command) -> Command:
-    words, folder, variables = list(command.words), command.folder, command.variables
-    while words and (wrapper := os.path.basename(words[0])) in _WRAPPERS:
-        del words[0]
-        while words and (words[0].startswith("-") or _ASSIGNMENT.match(words[0])):
-            word = words.pop(0)
-            option, _, value = word.partition("=")
-            value = words.pop(0) if word in _WRAPPERS[wrapper] and words else value
-            if option == "--chdir" or (wrapper, option) in (("env", "-C"), ("sudo", "-D")):
-                folder = os.path.join(folder, value)
-            elif wrapper == "command" and option in ("-v", "-V"):
-                words = []
-            elif not word.startswith("-"):
-                variables += (word,)
-        if wrapper == "timeout" or (wrapper, words[:1]) == ("rtk", ["proxy"]):
-            del words[:1]
-    return Command([*map(os.path.basename, words[:1]), *words[1:]], folder, variables, command.input)
 
 
 def _script_of(arguments: list[str], input: str) -> str:
