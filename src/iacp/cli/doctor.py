@@ -14,13 +14,15 @@ from iacp.checkout.git import GitError
 from iacp.checkout.merges import trial
 from iacp.checkout.worktrees import worktrees
 from iacp.cli.output import AsJson, print_json, say, since
-from iacp.coding import clients, contract, http
+from iacp.coding import clients, command_rules, contract, http
 from iacp.coding.conflicts.rounds import TOO_OLD
 from iacp.coding.session import is_off
 from iacp.coding.setup import git_hook, launcher
+from iacp.coding.tool_call import RULES_FILE
 from iacp.local import endpoints, home, sessions, troubles
 from iacp.local.home import LocalError
 from iacp.local.repositories import Enabled, doubt_about_name, enabled_around, recorded
+from iacp.protocol.quoting import quote
 
 _MOMENTS = ("start", "prompt", "edit", "tool", "stop", "end")
 _FILES = (home.MACHINE_FILE, home.HUB_FILE)
@@ -78,6 +80,7 @@ def _repository(enabled: Enabled | None) -> Iterator[Finding]:
         yield Finding("fail", "repository", "IACP is not on here.", _SET_UP)
     else:
         yield Finding("ok", "repository", enabled.name)
+        yield from _commands(enabled.checkout.root)
         try:
             if doubt := doubt_about_name(enabled.checkout):
                 yield Finding("note", "repository", *doubt)
@@ -86,6 +89,14 @@ def _repository(enabled: Enabled | None) -> Iterator[Finding]:
             yield from _commits(enabled.checkout.git_folder, enabled.checkout.root)
         except GitError as error:
             yield Finding("fail", "repository", str(error), "Put a git that can read this repository on your PATH.")
+
+
+def _commands(root: str) -> Iterator[Finding]:
+    if os.path.lexists(os.path.join(root, RULES_FILE)):
+        rules, mistakes = command_rules.read(root)
+        for rule in rules:
+            yield Finding("ok", "commands", f"{quote(rule.pattern.text)} takes {', '.join(rule.resources)}.")
+        yield from (Finding("fail", "commands", mistake) for mistake in mistakes)
 
 
 def _commits(git_folder: str, root: str) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from iacp.coding.conflicts.lookout import Lookout
 from iacp.coding.contract import LONGEST_LINGER
 from iacp.coding.reports import reports_of
 from iacp.coding.session import Session, find_session, if_writable, may_be_on, tidy_up, working_folder
-from iacp.coding.tool_call import folders_named_by
+from iacp.coding.tool_call import folders_named_by, lease_files_ended_by
 from iacp.coding.tracker import Tracker
 from iacp.local import names, quickjson, sessions, troubles
 from iacp.local.home import Damaged, LocalError
@@ -162,8 +162,12 @@ def _guide(
         session.set_delegating(event.delegates)
     event.mute = event.mute or (event.moment == "tool" and session.is_delegating)
     if event.moment == "edit":
-        return _guard(session, tracker, event, folder, deadline), deadline
+        return _guard(session, tracker, event, folder, deadline, later), deadline
     if event.moment != "waiting":
+        if files := lease_files_ended_by(session, event):
+            from iacp.coding import command_leases
+
+            command_leases.end_calls(session, files, deadline)
         tracker.catch_up(event, folder, extras.get("succeeds"))
     if event.moment == "stop" and tracker.news:  # It has a loss to put right.
         return {"proceed": False}, deadline
@@ -181,7 +185,9 @@ def _guide(
     return guidance, deadline
 
 
-def _guard(session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float) -> "Json":
+def _guard(
+    session: Session, tracker: Tracker, event: "HookEvent", folder: str, deadline: float, later: "list[Work]"
+) -> "Json":
     """A pause or a lease comes first, since the hub wakes the agent when that ends."""
     call, denial = tracker.foresee(event, folder)
     guidance: Json = {"proceed": True}
@@ -190,11 +196,26 @@ def _guard(session: Session, tracker: Tracker, event: "HookEvent", folder: str, 
         if denial and guidance["proceed"]:
             guidance = {"proceed": False, "text": denial.text}
             if_writable(session.id, denial.on_given)
+        # Last, so that a command that is denied for another reason holds nothing.
+        if guidance["proceed"] and call.roots_with_rules():
+            guidance |= _lease_for(session, call, deadline, later)
     finally:
         # Also with the hub down, when the call goes ahead.
         if guidance["proceed"]:
             tracker.begin(call)
     return guidance
+
+
+def _lease_for(session: Session, call: "ToolCall", deadline: float, later: "list[Work]") -> "Json":
+    from iacp.coding import command_leases
+
+    try:
+        lease = command_leases.take(session, call, deadline)
+    except command_leases.Denied as denied:
+        return {"proceed": False, "text": str(denied)}
+    if lease:
+        later.append(lambda: lease.keep(session))
+    return {}
 
 
 def _begin(session: Session, event: "HookEvent") -> "Json":

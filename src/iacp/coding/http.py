@@ -25,6 +25,7 @@ class Refused(LocalError):
     """The hub said no."""
 
     def __init__(self, url: str, problem: "dict[str, Any]") -> None:
+        self.code = problem.get("code")
         self.detail, self.next_step = str(problem.get("detail")), str(problem["next_step"])
         super().__init__(f"The hub at {url} refused: {self.detail[:200]!r}.")
 

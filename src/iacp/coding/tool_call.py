@@ -4,7 +4,8 @@ import os
 
 from iacp.checkout.shell.writes import may_name_files
 from iacp.checkout.work.activity import Activity, known_roots
-from iacp.local import home
+from iacp.checkout.work.records import digest
+from iacp.local import home, names
 from iacp.local.repositories import Enabled, enabled_around
 from iacp.protocol import limits
 
@@ -13,12 +14,29 @@ if TYPE_CHECKING:
     from iacp.checkout.shell.plan import Plan
     from iacp.checkout.shell.sweeps import Sweep
     from iacp.coding.contract import HookEvent
+    from iacp.coding.session import Session
+
+RULES_FILE = ".iacp.toml"
 
 _MOST_PATHS = 8 * limits.RESOURCES
 
 
 def activity_of(root: str) -> Activity:
     return Activity(home.path(home.CHECKOUTS), root)
+
+
+def lease_file(session: "Session", call: str) -> str:
+    return f"{home.COMMANDS}/{names.fingerprint(session.id)}-{digest(call)}"
+
+
+def lease_files_ended_by(session: "Session", event: "HookEvent") -> list[str]:
+    """A call that its person refuses may have no end of its own, so either end of a turn ends them all."""
+    if not os.path.isdir(folder := home.path(home.COMMANDS)):
+        return []
+    file = lease_file(session, event.call)
+    start = file if event.moment == "tool" else file.rpartition("-")[0]
+    files = (f"{home.COMMANDS}/{name}" for name in os.listdir(folder) if "." not in name)
+    return [each for each in files if each.startswith(start)]
 
 
 class Part:
@@ -65,6 +83,10 @@ class ToolCall:
     @property
     def is_forced(self) -> bool:
         return bool(self.plan and self.plan.is_forced)
+
+    def roots_with_rules(self) -> list[str]:
+        """Of the checkouts that its command reaches, those that say which commands take leases."""
+        return [root for root in self.parts if self.event.command and os.path.lexists(f"{root}/{RULES_FILE}")]
 
     def part_around(self, folder: str) -> Part | None:
         """A file counts where it really is: perhaps in another worktree, or another repository on the same hub."""

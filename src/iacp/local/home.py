@@ -20,6 +20,7 @@ HUB_FILE = "hub.json"
 MACHINE_FILE = "machine.json"
 TROUBLES = "troubles"
 CHECKOUTS = "checkouts"
+COMMANDS = "commands"
 
 # What a field must be, if it is there, in the files that have a spare.
 _FIELDS: "dict[str, dict[str, Any]]" = {

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
+from iacp.protocol.owners import is_a_shell_command
 from iacp.protocol.records import Lease, LeaseStatus
 from iacp.rules import spans, wording
 from iacp.rules.entries import LeaseEntry, Notice, Want
@@ -139,7 +140,7 @@ def drop(world: World, waiter: LeaseEntry, why: str) -> None:
         world,
         waiter.holder,
         "lease_dropped",
-        f"You are no longer in line for {what} (lease {waiter.id}): {why}. Ask again if you still need it.",
+        f"You are no longer in line for {what} (lease {waiter.id}): {why}. {_again(waiter, 'Ask again')}",
     )
 
 
@@ -155,20 +156,31 @@ def tell_of_loss(world: World, lease: LeaseEntry, fate: str) -> None:
     what = wording.resources(world, lease.resources, lease.holder)
     # One that never learnt of a grant still waits for it.
     if lease.fence is None or lease.notice in world.state.items_about:
-        text = f"Your lease {lease.id} on {what} {fate}. Ask for it again if you still need it."
+        text = f"Your lease {lease.id} on {what} {fate}. {_again(lease, 'Ask for it again')}"
         delivery.notify(world, lease.holder, "lease_dropped", text)
     else:
         text = f"Your lease {lease.id} on {what} {fate}. Stop the work that it protected, or acquire it again."
         delivery.notify(world, lease.holder, "lease_lost", text)
 
 
+def _again(lease: LeaseEntry, otherwise: str) -> str:
+    return f"{'Run the command again' if is_a_shell_command(lease.owner) else otherwise} if you still need it."
+
+
 def ask_to_release(world: World, lease: LeaseEntry, waiter: str, reason: str = "") -> None:
-    """Once. Only a lease that the model took by itself is worth waking it for."""
+    """Once. Only a lease that the model took by itself, or whose command it can end, is worth waking it for."""
     if lease.taken_up and not lease.knows_of_waiters and waiter != lease.holder:
         what = wording.resources(world, lease.resources, lease.holder)
         text = f"{waiter} is waiting for {what}{wording.reason(reason)}, which you hold."
-        text += f" Release lease {lease.id} as soon as you are done with it."
         kind: Notice = "lease_in_the_way" if lease.kind == "explicit" and lease.owner is None else "lease_wanted"
+        if is_a_shell_command(lease.owner):
+            kind = "lease_in_the_way"
+            text += f" It is freed when your command ends{wording.reason(lease.reason)}."
+            text += (
+                " Let that finish if it will by itself. If it will not, as a server, end it once you are done with it."
+            )
+        else:
+            text += f" Release lease {lease.id} as soon as you are done with it."
         reminder = delivery.notify(world, lease.holder, kind, text, on_behalf_of=delivery.person_behind(world, waiter))
         world.put(lease.but(knows_of_waiters=True, reminder=reminder))
 

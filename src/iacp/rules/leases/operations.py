@@ -14,7 +14,7 @@ from iacp.protocol.quoting import label
 from iacp.protocol.resources import canonical, fold, pattern_of
 from iacp.rules import addresses, spans, wording
 from iacp.rules.entries import AgentEntry, LeaseEntry
-from iacp.rules.leases import conflicts, edits, lifecycle, queue
+from iacp.rules.leases import conflicts, edits, lifecycle, queue, shell_commands
 from iacp.rules.pagination import page
 from iacp.rules.policy import Requester
 from iacp.rules.world import Caller, World
@@ -37,6 +37,7 @@ def acquire(world: World, caller: Caller, command: Acquire) -> Acquired:
         priority=terms.priority,
         hold_left=terms.max_hold,
     )
+    asked = shell_commands.placed(world, asked)
     if same := lifecycle.same_as(world, asked):
         return _ask_again(world, same, asked)
     if asked.within and (outer := _covering(world, asked)):

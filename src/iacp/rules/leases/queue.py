@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from iacp.protocol import limits
 from iacp.protocol.errors import Refusal
+from iacp.protocol.owners import is_a_shell_command
 from iacp.protocol.records import Previous
 from iacp.rules import wording
 from iacp.rules.entries import LeaseEntry
@@ -94,10 +95,12 @@ def _grant(world: World, waiter: LeaseEntry, changed: list[LeaseEntry]) -> None:
     lasts = min(waiter.ttl, TAKE_UP_WITHIN)
     lease = lifecycle.grant(world, waiter.but(taken_up=False, previous=_previous(waiter, changed)), lasts)
     what = wording.resources(world, lease.resources, lease.holder)
-    text = (
-        f"It is your turn: lease {lease.id} on {what} is granted. Take it up within {lasts:.0f} s, by asking for "
-        f"it again or renewing it, or it passes on. {wording.previous(lease)}"
-    )
+    if is_a_shell_command(lease.owner):
+        text = f"It is your turn: {what} is kept for you for {lasts:.0f} s. Run the command that had to wait"
+        text += f"{wording.reason(lease.reason)} again now, if that is still right. {wording.previous(lease)}"
+    else:
+        text = f"It is your turn: lease {lease.id} on {what} is granted. Take it up within {lasts:.0f} s, by asking "
+        text += f"for it again or renewing it, or it passes on. {wording.previous(lease)}"
     world.put(lease.but(notice=delivery.notify(world, lease.holder, "lease_granted", text.rstrip())))
 
 
