@@ -15,6 +15,8 @@ from iacp.store.addresses import open_store
 from iacp.store.transfer import copy
 from tests.support.machine import Machine
 from tests.support.postgres import Postgres
+from tests.support.team import refused
+from tests.support.webhooks import Sender, alert, notification, workflow_run
 
 RELEASES = Path(__file__).with_name("releases")
 SHOP = {"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"}
@@ -81,6 +83,20 @@ def test_what_was_known_of_checkouts_is_still_known(machine, backend, release):
     assert "iacp recover 0a0b0c" in str(Client(url, kept["led"]["agent"], "coder@mac:1").inbox.list())
 
 
+@pytest.mark.parametrize("release", NAMES[1:])
+def test_what_webhooks_had_reported_is_still_known(machine, backend, release):
+    url, kept = serve(machine, backend, release)
+    sender = Sender(url, kept["led"]["webhook"])
+    # Both notes expire, but their events stay.
+    events = islice(Client(url, kept["led"]["admin"]).events(0), kept["led"]["seq"])
+    assert [each.data["key"] for each in events if each.type == "note.set"] == ["alert/down", f"red/{SHOP['repo']}"]
+    assert sender.github(*workflow_run("success", number=2)).is_success
+    assert sender.alertmanager(notification(alert("Down", status="resolved"))).is_success
+    assert Client(url, kept["led"]["admin"]).notes.list().notes == []
+    with refused("forbidden"):
+        Client(url, sender.secret).notes.list()
+
+
 def _lead(hub):
     team = hub.new_workspace()
     agent = team.agent("coder")
@@ -97,7 +113,11 @@ def _lead(hub):
     facts = {"id": "0" * 8, "kind": "merge", "how": "content", "path": "a.py", "sides": [{"place": "mac:/shop"}, {}]}
     conflicts = [{**facts, "parts": [{"spots": [{"path": "a.py"}] * 2}]}]
     agent.conflicts.report(checkout=SHOP, compared=["mac:/shop", None], conflicts=conflicts)
-    return {"admin": team.token, "agent": team.agent_token, "seq": team.admin.agents.list().seq}
+    sender = Sender.of(team)
+    sender.alertmanager(notification(alert("Down")))
+    sender.github(*workflow_run("failure"))
+    secrets = {"admin": team.token, "agent": team.agent_token, "webhook": sender.secret}
+    return {**secrets, "seq": team.admin.agents.list().seq}
 
 
 def _fill(hub):

@@ -977,6 +977,8 @@ export interface OneToken {
 }
 /**
  * A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`.
+ *
+ * One that is `only_for_webhooks` can do and read nothing else. Its `role` is `viewer`, which older clients can read.
  */
 export interface Token {
   id: number;
@@ -990,6 +992,7 @@ export interface Token {
   expires_at: string | null;
   used_at: string | null;
   revoked: boolean;
+  only_for_webhooks: boolean;
 }
 /**
  * Why a request was refused. The members after `next_step` come only with some codes.

@@ -15,7 +15,7 @@ from iacp.coding import clients
 from iacp.local import autostart, endpoints, home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol import operations as ops
-from iacp.protocol.records import Record, Token, TokenRole
+from iacp.protocol.records import NewTokenRole, Record, Token
 from iacp.sdk import Client, Refusal
 
 A = TypeVar("A", bound=Record)
@@ -27,8 +27,8 @@ InWorkspace = Annotated[str | None, typer.Option(help="Default: your own.")]
 
 @tokens.command()
 def create(
-    name: Annotated[str, typer.Argument(help="A person's name, or a label for an agent's token.")],
-    role: Annotated[TokenRole, typer.Option(help="What it may do.")],
+    name: Annotated[str, typer.Argument(help="A person's name, or a label for any other token.")],
+    role: Annotated[NewTokenRole, typer.Option(help="What it may do.")],
     workspace: Annotated[str | None, typer.Option(help="Created if need be. Default: your own.")] = None,
     identity: Annotated[
         str | None, typer.Option(metavar="PATTERN", help="Globs, with commas. Default: NAME@*, or * for a bridge.")
@@ -126,4 +126,5 @@ def _administer(call: ops.Call[A]) -> A:
 def _row(token: Token) -> list[str]:
     used = f"{since(token.used_at)} ago" if token.used_at else "never"
     expires = f"{token.expires_at.astimezone():%Y-%m-%d %H:%M}" if token.expires_at else ""
-    return [str(token.id), token.name, token.role, token.person, token.identity or token.client or "", used, expires]
+    role = "webhook" if token.only_for_webhooks else token.role
+    return [str(token.id), token.name, role, token.person, token.identity or token.client or "", used, expires]

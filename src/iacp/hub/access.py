@@ -33,6 +33,25 @@ class Access:
             return tokens.caller_with(token, agent, acting_as)
         raise tokens.unauthorized()
 
+    async def authenticate_webhook(self, secret: str) -> Caller:
+        if token := await self.token(secret):
+            self.count_call(token)
+            return tokens.webhook_caller(token)
+        raise tokens.unauthorized()
+
+    async def authenticate_signature(self, workspace: str, body: bytes, signature: str) -> Caller:
+        """For a webhook that signs its body with its secret, in place of sending that."""
+        if (token := self._signer(workspace, body, signature)) is None:
+            await self._workspaces.catch_up(workspace)
+        if token := token or self._signer(workspace, body, signature):
+            self.count_call(token)
+            return tokens.webhook_caller(token)
+        raise Refusal(
+            "unauthorized",
+            f"The signature is missing, or is not that of a webhook's token in the workspace {workspace}.",
+            "Use the secret from `iacp token create NAME --role webhook`, and name its workspace with `?workspace=`.",
+        )
+
     async def token(self, secret: str) -> TokenEntry | None:
         workspace = tokens.workspace_of(secret)
         return await self.token_by_digest(workspace, tokens.digest_of(secret)) if workspace else None
@@ -80,6 +99,13 @@ class Access:
     def _known(self, name: str, digest: str) -> TokenEntry | None:
         workspace = self._workspaces.get(name)
         return workspace.state.tokens.get(digest) if workspace else None
+
+    def _signer(self, name: str, body: bytes, signature: str) -> TokenEntry | None:
+        workspace = self._workspaces.get(name)
+        known = workspace.state.tokens.all() if workspace else []
+        return next(
+            (each for each in known if each.only_for_webhooks and tokens.has_signed(each, body, signature)), None
+        )
 
 
 def _too_many_wrong_codes() -> Refusal:

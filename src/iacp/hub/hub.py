@@ -17,7 +17,7 @@ from iacp.protocol.errors import Refusal, not_found
 from iacp.protocol.identity import HUB
 from iacp.protocol.operations import AGENTS, READERS, Call, tokens_create, tokens_invite
 from iacp.protocol.records import Record
-from iacp.rules.world import Caller, Later
+from iacp.rules.world import Caller, Later, World
 from iacp.store.database import StoreError
 from iacp.store.reader import Reader
 from iacp.store.store import Store, Values
@@ -60,6 +60,11 @@ class Hub:
             raise
         workspace.meters.note_call(caller, call, answer, time.perf_counter() - began)
         return answer
+
+    async def take_in(self, caller: Caller, rule: Callable[[World, T], str], news: T) -> str:
+        """What a webhook has brought."""
+        job = jobs.for_rule(caller, lambda world: rule(world, news))
+        return cast(str, await self._workspaces.open(caller.token.workspace).submit(job))
 
     async def metrics(self, caller: Caller) -> bytes:
         """Of the caller's workspace, or of every one for the hub's operator."""

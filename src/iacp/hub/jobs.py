@@ -76,7 +76,7 @@ def for_presence(caller: Caller) -> Job:
 
 
 def for_rule(caller: Caller, rule: Callable[[World], Any]) -> Job:
-    """A further step of a call that waits."""
+    """What is no operation: a webhook, or a further step of a call that waits."""
 
     def run(world: World, _: Transaction) -> Any:
         _admit(world, caller, arrives=False)

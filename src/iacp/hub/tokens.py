@@ -5,6 +5,7 @@ short code from the command line becomes a sign-in: a token of that client's own
 """
 
 import hashlib
+import hmac
 import re
 import secrets
 from datetime import timedelta
@@ -32,8 +33,18 @@ def workspace_of(secret: str) -> str:
 
 
 def digest_of(secret: str) -> str:
-    # A secret is 192 random bits, so a slow hash would add nothing.
+    # A secret is at least 192 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def has_signed(token: TokenEntry, body: bytes, signature: str) -> bool:
+    """Whether that is the body's HMAC-SHA256 under the token's secret, in hex.
+
+    HMAC replaces a key of over 64 bytes with its SHA-256 (RFC 2104). A webhook's secret is that long, so its digest
+    serves, and the secret need not be kept.
+    """
+    expected = hmac.new(bytes.fromhex(token.digest), body, "sha256").hexdigest()
+    return hmac.compare_digest(expected.encode(), signature.encode())
 
 
 def unauthorized() -> Refusal:
@@ -46,6 +57,8 @@ def unauthorized() -> Refusal:
 
 def caller_with(token: TokenEntry, agent: str | None, acting_as: str | None = None) -> Caller:
     """Who the holder of this token is, given the headers `IACP-Agent` and `IACP-As`."""
+    if token.only_for_webhooks:
+        raise Refusal("forbidden", "This token can only post webhooks.", "Use a token with another role.")
     if acting_as is not None and token.role != "bridge":
         raise Refusal("forbidden", "Only a bridge's token can act for another.", "Leave out IACP-As.")
     if token.role != "agent":
@@ -58,6 +71,14 @@ def caller_with(token: TokenEntry, agent: str | None, acting_as: str | None = No
     if agent is None:
         raise Refusal("bad_identity", "An agent's token needs an identity.", "Send IACP-Agent: name@host:instance.")
     return _matching(token, parse_agent(agent))
+
+
+def webhook_caller(token: TokenEntry) -> Caller:
+    """Under a name that no member can have."""
+    if not token.only_for_webhooks:
+        step = "Make one with `iacp token create NAME --role webhook`."
+        raise Refusal("forbidden", "A webhook needs a token that can do nothing else.", step)
+    return Caller(f"webhook/{token.name}", token)
 
 
 def _matching(token: TokenEntry, identity: str) -> Caller:
@@ -88,7 +109,8 @@ def create(world: World, caller: Caller, command: CreateToken) -> OneToken:
     return issue(
         world,
         name=command.name,
-        role=command.role,
+        role="viewer" if command.role == "webhook" else command.role,
+        only_for_webhooks=command.role == "webhook",
         person=(command.person or caller.id) if is_delegate else command.name,
         identity=identity,
         expires_at=world.now + timedelta(seconds=command.ttl) if command.ttl else None,
@@ -129,7 +151,9 @@ def issue_pair(world: World, person: str, host: str, **traits: Any) -> tuple[str
 
 def issue(world: World, secret: str | None = None, **traits: Any) -> OneToken:
     workspace = world.state.workspace
-    secret = secret or f"iacp_{workspace}_{secrets.token_hex(24)}"
+    # See `has_signed`.
+    size = 32 if traits.get("only_for_webhooks") else 24
+    secret = secret or f"iacp_{workspace}_{secrets.token_hex(size)}"
     token = TokenEntry(
         id=world.next("token"), workspace=workspace, created_at=world.now, digest=digest_of(secret), **traits
     )

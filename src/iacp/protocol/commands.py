@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from iacp.protocol import limits
 from iacp.protocol.conflicts import ConflictFacts, Pair
 from iacp.protocol.fields import Budget, Channel, Id, Line, Name, Path, Phrase, Resources, Result, Text, Ttl, Wait
-from iacp.protocol.records import Activity, Checkout, Intent, Mode, Outcome, Record, TaskStatus, TokenRole, Wake
+from iacp.protocol.records import Activity, Checkout, Intent, Mode, NewTokenRole, Outcome, Record, TaskStatus, Wake
 
 Moment = Literal["start", "prompt", "edit", "git", "tool", "waiting", "stop", "abort", "end"]
 GitAction = Literal["stash", "reset", "switch", "restore", "clean", "add", "commit_all", "commit"]
@@ -506,7 +506,7 @@ class CreateToken(Administer):
     """Make a token. Its secret is given once. An agent's or a bridge's may act as what matches `identity`."""
 
     name: Name
-    role: TokenRole
+    role: NewTokenRole
     identity: Phrase | None = None
     person: Name | None = None
     ttl: Annotated[float, Field(ge=1, le=10 * 365 * 86_400)] | None = None

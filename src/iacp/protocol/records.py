@@ -18,6 +18,7 @@ LeaseStatus = Literal["granted", "queued", "released", "expired", "revoked", "dr
 Outcome = Literal["done", "failed", "cancelled"]
 TaskStatus = Literal["waiting", "ready", "claimed"] | Outcome
 TokenRole = Literal["admin", "person", "agent", "bridge", "viewer"]
+NewTokenRole = Literal[TokenRole, "webhook"]
 
 
 class Record(BaseModel):
@@ -287,7 +288,10 @@ class Need(Record):
 
 
 class Token(Record):
-    """A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`."""
+    """A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`.
+
+    One that is `only_for_webhooks` can do and read nothing else. Its `role` is `viewer`, which older clients can read.
+    """
 
     id: int
     name: str
@@ -300,6 +304,7 @@ class Token(Record):
     expires_at: datetime | None = None
     used_at: datetime | None = None
     revoked: bool = False
+    only_for_webhooks: bool = False
 
 
 class Event(Record):

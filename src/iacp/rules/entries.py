@@ -27,6 +27,7 @@ from iacp.protocol.records import (
     Token,
 )
 from iacp.protocol.resources import Pattern, fold, pattern_of
+from iacp.protocol.webhooks import Alert
 
 SILENCE = timedelta(minutes=30)
 IDLE_SILENCE = timedelta(hours=24)
@@ -42,6 +43,7 @@ Notice = (
     | Literal["work_lost", "work_removed", "conflict_to_settle", "conflict_to_know"]
     | Literal["lease_granted", "lease_wanted", "lease_in_the_way", "lease_lost", "lease_dropped"]
     | Literal["task_ready", "task_unfinished", "task_ended", "task_cancelled", "task_stalled", "claim_lapsed"]
+    | Literal["check_failed", "review_to_answer", "branch_news"]
 )
 
 
@@ -94,13 +96,17 @@ class Entry(Record):
 
 
 class Marks(Record):
-    """How far an agent has been briefed. `peers` holds digests of what it was told about each."""
+    """How far an agent has been briefed. `peers` holds digests of what it was told about each.
+
+    `webhook_notes` has the `seq` of each that it was shown, so that it hears of their end however late it asks.
+    """
 
     epoch: Id = 0
     seq: Id | None = None
     chat: Id | None = None
     notes: Id = 0
     peers: dict[str, list[str]] = {}
+    webhook_notes: dict[str, Id] = {}
 
 
 class AgentEntry(Agent, Entry):
@@ -521,7 +527,11 @@ class PauseEntry(Pause, Entry):
 
 
 class NoteEntry(Note, Forgettable):
-    """It stays live for a day after it is cleared, so that agents who knew it are told. `seq` dates its value."""
+    """It stays live for a day after it is cleared, so that agents who knew it are told. `seq` dates its value.
+
+    One that `is_from_a_webhook` goes at once, since `Marks` say who knew it. If that is about a repository, it is only
+    for the agents in that `channel`, and has the text for each check among its `failures`.
+    """
 
     table = "note"
     keyed_by = "key"
@@ -529,7 +539,47 @@ class NoteEntry(Note, Forgettable):
     public = Note
 
     seq: int = 0
+    is_from_a_webhook: bool = False
+    channel: str | None = None
+    failures: dict[str, str] = {}
 
     @property
     def due_at(self) -> datetime | None:
         return self.expires_at if self.value else self.at + REMEMBERED
+
+
+class AlertGroupEntry(Named):
+    """The first few of the alerts that a `sender` last reported together."""
+
+    table = "alert_group"
+    is_expendable = True
+
+    sender: str
+    firing: list[Alert]
+    expires_at: datetime
+
+    @property
+    def is_live(self) -> bool:
+        return bool(self.firing)
+
+    @property
+    def due_at(self) -> datetime:
+        return self.expires_at
+
+
+class BranchNewsEntry(Named):
+    """The latest word of one check or reviewer on one branch, and the `messages` that told of it.
+
+    It is only ever looked up in the store, to know a repeat or a latecomer.
+    """
+
+    table = "branch_news"
+    is_expendable = True
+
+    order: list[int] = []
+    has_failed: bool = False
+    messages: list[int] = []
+
+    @property
+    def is_live(self) -> bool:
+        return False

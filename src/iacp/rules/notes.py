@@ -1,6 +1,7 @@
 """Notes: small facts that everyone in the workspace should know."""
 
 from datetime import timedelta
+from typing import Any
 
 from iacp.protocol import limits
 from iacp.protocol.answers import Notes, OneNote
@@ -19,8 +20,8 @@ def set_note(world: World, caller: Caller, command: SetNote) -> OneNote:
     if not value:
         if old is None:
             raise not_found(f"note {quote(key)} to clear", "Use a key that notes.list gives.")
-        return OneNote(note=_clear(world, old, caller.id) if old.value else old)
-    if not (old and old.value) and len(_in_force(world)) >= limits.NOTES:
+        return OneNote(note=clear(world, old, caller.id) if old.value else old)
+    if not (old and old.value) and sum(not each.is_from_a_webhook for each in _in_force(world)) >= limits.NOTES:
         raise Refusal("over_limit", f"A workspace has at most {limits.NOTES:,} notes.", "Clear some.")
     expires_at = world.now + timedelta(seconds=command.ttl) if command.ttl else None
     if old and old.value == value:
@@ -31,6 +32,21 @@ def set_note(world: World, caller: Caller, command: SetNote) -> OneNote:
     return OneNote(note=world.announce("note.set", note))
 
 
+def set_for_webhook(world: World, key: str, value: str, author: str, **traits: Any) -> None:
+    """These have limits of their own, so that they and the members' notes cannot keep each other out."""
+    old, value = world.state.notes.get(key), limits.fitted(value, limits.LINE_BYTES, "…")
+    if not (old and old.is_from_a_webhook and old.value == value):
+        note = NoteEntry(key=key, value=value, author=author, at=world.now, seq=world.seq + 1, is_from_a_webhook=True)
+        world.announce("note.set", note.but(**traits))
+    elif (same := old.but(**traits)) != old:
+        world.announce("note.renewed", same)
+
+
+def listing(parts: list[str], most: int) -> str:
+    """With no count of the rest, since each change of a note interrupts every agent."""
+    return "; ".join(parts[:most] + ["and more"] * (len(parts) > most))
+
+
 def list_notes(world: World, caller: Caller, command: ListNotes) -> Notes:
     notes, cursor = page(_in_force(world), command)
     return Notes(notes=list(notes), next=cursor, seq=world.seq)
@@ -38,15 +54,15 @@ def list_notes(world: World, caller: Caller, command: ListNotes) -> Notes:
 
 def fall_due(world: World, note: NoteEntry) -> None:
     if note.value:
-        _clear(world, note, HUB)
+        clear(world, note, HUB)
     else:
         world.put(note.but(is_forgotten=True))
 
 
+def clear(world: World, note: NoteEntry, author: str) -> NoteEntry:
+    cleared = note.but(value="", author=author, at=world.now, expires_at=None, seq=world.seq + 1)
+    return world.announce("note.cleared", cleared.but(is_forgotten=note.is_from_a_webhook))
+
+
 def _in_force(world: World) -> list[NoteEntry]:
     return [note for note in world.state.notes.all() if note.value]
-
-
-def _clear(world: World, note: NoteEntry, author: str) -> NoteEntry:
-    cleared = note.but(value="", author=author, at=world.now, expires_at=None, seq=world.seq + 1)
-    return world.announce("note.cleared", cleared)

@@ -11,6 +11,7 @@ from iacp.rules import dispatch, merges, notes, presence, stalls, tasks
 from iacp.rules.chat import exchanges, requests
 from iacp.rules.entries import (
     AgentEntry,
+    AlertGroupEntry,
     BranchEntry,
     ConflictEntry,
     Entry,
@@ -25,6 +26,7 @@ from iacp.rules.entries import (
 )
 from iacp.rules.leases import lifecycle, queue
 from iacp.rules.mail import delivery
+from iacp.rules.webhooks import alerts
 from iacp.rules.world import World
 
 _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.upheld"}
@@ -32,6 +34,7 @@ _ONLY_RETIMED = {"lease.contested", "lease.reprieved", "lease.retimed", "lease.u
 # Each of these moves its entry's deadline, or ends the entry.
 _WHEN_DUE: dict[type[Entry], Callable[[World, Any], object]] = {
     AgentEntry: presence.fall_silent,
+    AlertGroupEntry: alerts.fall_due,
     ExchangeEntry: exchanges.end,
     LeaseEntry: lifecycle.fall_due,
     NoteEntry: notes.fall_due,

@@ -85,6 +85,8 @@ class State:
         self.tasks_waiting_for = self.tasks.index(lambda task: task.waits_for if task.status == "waiting" else [])
 
         self.notes = Table(entries.NoteEntry)
+        self.notes_of_webhooks = self.notes.index(lambda note: [note.channel] if note.is_from_a_webhook else [])
+        self.alert_groups = Table(entries.AlertGroupEntry)
         self.pauses = Table(entries.PauseEntry)
 
         self.tables: dict[str, Table[Any]] = {

@@ -18,6 +18,7 @@ from iacp.protocol.errors import Refusal, not_found
 from iacp.server import console, logs, openapi, routes
 from iacp.server.guard import HostGuard
 from iacp.server.operations import OperationsEndpoint, problem
+from iacp.server.webhooks import endpoint as webhooks
 
 _PEOPLES_PATHS = ("/app/mcp", "/.well-known/{path:path}", "/register", "/authorize", "/consent", "/token", "/revoke")
 # MCP endpoints load when asked, or else after this many seconds, so that a hub's first callers have it to themselves.
@@ -33,6 +34,7 @@ def create_app(hub: Hub, host_names: Iterable[str], public_url: str) -> ASGIApp:
     app = Starlette(
         routes=[
             Route("/v1/events", routes.events),
+            webhooks.ROUTE,
             Route("/mcp", _Authenticated(agents)),
             *(Route(path, people) for path in _PEOPLES_PATHS),
             *console.ROUTES,

@@ -22,6 +22,7 @@ from iacp.rules.world import Caller
 T = TypeVar("T")
 
 LONGEST_KEY = 255
+WEBHOOKS = "/v1/webhooks/"
 
 
 class OperationsEndpoint:
@@ -30,7 +31,7 @@ class OperationsEndpoint:
         self._hub = hub
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") != "POST" or not scope["path"].startswith("/v1/"):
+        if scope.get("method") != "POST" or not scope["path"].startswith("/v1/") or scope["path"].startswith(WEBHOOKS):
             return await self._others(scope, receive, send)
         try:
             answer = await self._answer(scope["path"][4:], headers_of(scope), receive)
@@ -63,17 +64,20 @@ def headers_of(scope: Scope) -> dict[str, str]:
 
 
 async def authenticate(hub: Hub, headers: Mapping[str, str]) -> Caller:
+    return await hub.access.authenticate(bearer_token(headers), headers.get("iacp-agent"), headers.get("iacp-as"))
+
+
+def bearer_token(headers: Mapping[str, str]) -> str:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
-    secret = secret.strip() if scheme.lower() == "bearer" else ""
-    return await hub.access.authenticate(secret, headers.get("iacp-agent"), headers.get("iacp-as"))
+    return secret.strip() if scheme.lower() == "bearer" else ""
 
 
-async def body_from(receive: Receive) -> bytes:
+async def body_from(receive: Receive, limit: int = limits.BODY_BYTES) -> bytes:
     body = b""
     while (message := await receive())["type"] == "http.request":
         body += bytes(message.get("body", b""))
-        if len(body) > limits.BODY_BYTES:
-            raise Refusal("body_too_large", f"A request's body is at most {limits.BODY_BYTES} bytes.", "Send less.")
+        if len(body) > limit:
+            raise Refusal("body_too_large", f"A request's body is at most {limit} bytes.", "Send less.")
         if not message.get("more_body"):
             return body
     raise ClientDisconnect

@@ -6,6 +6,7 @@ from iacp.protocol.durations import duration
 from iacp.protocol.quoting import label
 from iacp.rules import pauses, wording
 from iacp.rules.briefing import sections
+from iacp.rules.briefing.notes import NoteNews
 from iacp.rules.briefing.page import Page, Section
 from iacp.rules.briefing.sections import add_peers
 from iacp.rules.entries import AgentEntry, LeaseEntry, Marks
@@ -36,12 +37,19 @@ def brief(world: World, caller: Caller, command: GetBriefing) -> Briefing:
         )
     peers = add_peers(world, page, agent, known.peers)
     page.add_lines(Section.TASKS, sections.task_lines(world, agent, known.seq))
-    page.add_lines(Section.NOTES, sections.note_lines(world, agent, None if is_whole else known.notes))
+    webhook_notes = NoteNews(world, agent, known).add_to(page)
     _add_chat(world, page, agent, known.chat, command.budget // 8)
 
     if not (is_whole or page.has_news):
         return Briefing()
-    marks = Marks(epoch=known.epoch, seq=world.seq, chat=world.last("message"), notes=world.seq, peers=peers)
+    marks = Marks(
+        epoch=known.epoch,
+        seq=world.seq,
+        chat=world.last("message"),
+        notes=world.seq,
+        peers=peers,
+        webhook_notes=webhook_notes,
+    )
     return Briefing(text=page.text(), receipt=receipts.issue(world, caller, page.messages, marks))
 
 
@@ -51,13 +59,12 @@ def interject(world: World, caller: Caller, budget: int) -> Briefing:
     if agent.marks.seq is None:
         return brief(world, caller, GetBriefing(budget=budget))
     urgent = [item for item in world.state.unread_of[agent.id] if effects_of(item).interrupts]
-    notes = sections.note_lines(world, agent, agent.marks.notes)
+    notes = NoteNews(world, agent, agent.marks)
     if not (urgent or notes):
         return Briefing()
     page = Page(world, caller, budget, "While you were working:")
     page.add_mail(urgent)
-    page.add_lines(Section.NOTES, notes)
-    marks = agent.marks.model_copy(update={"notes": world.seq}) if notes else None
+    marks = agent.marks.model_copy(update={"notes": world.seq, "webhook_notes": notes.add_to(page)}) if notes else None
     return Briefing(text=page.text(), receipt=receipts.issue(world, caller, page.messages, marks))
 
 

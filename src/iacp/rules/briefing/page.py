@@ -50,6 +50,10 @@ class Page:
     def has_news(self) -> bool:
         return bool(self._lines or self._left_out)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._lines
+
     def add_lines(self, section: Section, lines: Iterable[str]) -> int:
         """Returns how many fitted."""
         count = 0

@@ -1,12 +1,10 @@
-"""The briefing's lines about peers, tasks and notes. `after` is the event number up to which the agent knows them."""
+"""The briefing's lines about peers and tasks. `after` is the event number up to which the agent knows them."""
 
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 from zlib import crc32
 
-from iacp.protocol.durations import duration
-from iacp.protocol.quoting import label, quote
 from iacp.rules import wording
 from iacp.rules.briefing.page import Page, Section
 from iacp.rules.entries import AgentEntry, LeaseEntry, TaskEntry
@@ -83,14 +81,3 @@ def task_lines(world: World, agent: AgentEntry, after: int | None) -> Iterator[s
         yield f"task {task.id}{wording.reason(task.title)} is {task.status}{by}{result}"
     if len(news) > MOST_TASKS:
         yield f"{len(news) - MOST_TASKS} more: list them with the iacp tool task"
-
-
-def note_lines(world: World, agent: AgentEntry, after: int | None) -> list[str]:
-    notes = world.state.notes.all()
-    news = [each for each in notes if (each.value if after is None else each.seq > after and each.author != agent.id)]
-    return [
-        f"{label(note.key)} = {quote(note.value)} ({note.author}, {duration(world.now - note.at)} ago)"
-        if note.value
-        else f"{label(note.key)} no longer holds"
-        for note in sorted(news, key=lambda note: -note.seq)
-    ]

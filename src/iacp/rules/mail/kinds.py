@@ -6,6 +6,7 @@ from iacp.protocol.identity import HUB
 from iacp.rules.entries import ItemEntry, Notice
 
 SESSION_ENDED = "session.ended"
+SUPERSEDED = "news.superseded"
 _LEASE_ENDED = ("lease.released", "lease.expired", "lease.revoked", "lease.dropped")
 _TAKEN_OR_GONE = ("lease.renewed", *_LEASE_ENDED, "task.claimed", "task.done", "task.failed", "task.cancelled")
 
@@ -53,6 +54,9 @@ EFFECTS: dict[Kind, Effects] = {
     "task_cancelled": Effects(),
     "task_stalled": Effects(wakes=True),
     "claim_lapsed": Effects(),
+    "check_failed": Effects(wakes=True, holds=True, ends_on=(SUPERSEDED,)),
+    "review_to_answer": Effects(wakes=True, holds=True, ends_on=(SUPERSEDED,)),
+    "branch_news": Effects(ends_on=(SUPERSEDED, SESSION_ENDED)),
 }
 
 
