@@ -85,6 +85,21 @@ def test_a_script_that_uses_iacp_run_for_the_same_lease_does_not_wait_for_itself
     assert (office.coder(shop).must(site.deploy).output, site.leases()) == ("inside\n", [])
 
 
+def test_a_lease_that_the_agent_took_itself_serves_its_command_and_outlasts_it(office, shop, site):
+    (a := office.coder(shop)).must(f"iacp lease acquire {site.resource}")
+    assert (a.must(site.deploy).output, site.leases()) == ("deployed\n", [(a.identity, "granted")])
+
+
+def test_a_deadlock_is_a_denial_that_says_the_way_out(office, shop, site):
+    a, b = office.coder(shop), office.coder(shop)
+    a.must(f"iacp lease acquire {site.resource}-other")
+    b.must(f"iacp lease acquire {site.resource}")
+    b.run(f"iacp lease acquire --queue {site.resource}-other")
+    assert "would be a deadlock" in a.run(site.deploy).denial
+    a.leave()
+    b.must(site.deploy)
+
+
 def test_a_command_that_is_denied_for_another_reason_holds_nothing(office, shop, site):
     a, b = office.coder(shop), office.coder(shop)
     a.replace("src/mine.py", "0", "1")

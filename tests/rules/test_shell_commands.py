@@ -47,6 +47,16 @@ def test_two_commands_of_one_session_exclude_each_other(team):
     assert [run(a).status, run(a).status] == ["granted", "queued"]
 
 
+@pytest.mark.parametrize("needed", [[PRODUCTION], [PRODUCTION, "db:main"]])
+def test_an_agent_that_took_the_lease_itself_runs_its_command_ahead_of_those_who_wait(team, needed):
+    a, b = team.coder("a"), team.coder("b")
+    own, _ = a.take(PRODUCTION).lease, run(b)
+    answer = run(a, *needed)
+    assert (answer.status, answer.already_held) == ("granted", needed == own.resources)
+    team.restart()
+    assert {each.holder for each in a.leases.list().leases if each.status == "granted"} == {own.holder}
+
+
 def test_a_script_that_asks_for_the_lease_that_it_runs_under_does_not_wait_for_itself(team):
     a, b = team.coder("a"), team.coder("b")
     outer, _ = run(a).lease, run(b)

@@ -325,7 +325,7 @@ class LeaseEntry(Lease, Entry):
     While others wait for it (since `pressed_at`), it uses up `hold_left` seconds, and `expires_at` may
     come before `lasts_until`, which is where its TTL would end. `contended` is the resource that it
     had to wait for. A waiter that has hung up `leaves_at` that time, unless it asks again.
-    `within` has the owners of the jobs that it is a step of.
+    `within` has the owners of the jobs that it is a step of, where None is the agent itself.
     """
 
     table = "lease"
@@ -346,7 +346,7 @@ class LeaseEntry(Lease, Entry):
     knows_of_waiters: bool = False
     reminder: int | None = None
     leaves_at: datetime | None = None
-    within: list[str] = Field(default_factory=list)
+    within: list[str | None] = Field(default_factory=list)
 
     @property
     def is_live(self) -> bool:

@@ -15,6 +15,8 @@ def placed(world: World, asked: LeaseEntry) -> LeaseEntry:
     if not is_a_shell_command(asked.owner):
         running = [each.owner for each in own if each.status == "granted" and each.taken_up]
         return asked.but(within=[*asked.within, *running]) if running else asked
+    # What the model has leased by itself, it has leased for its commands.
+    asked = asked.but(within=[None])
     for waiter in (each for each in own if each.status == "queued" or not each.taken_up):
         if lifecycle.same_as(world, again := asked.but(owner=waiter.owner)):
             return again
