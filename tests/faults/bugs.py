@@ -13,7 +13,7 @@ from iacp.protocol.commands import Confirm
 from iacp.rules import settlement
 from iacp.rules.entries import LeaseEntry
 from iacp.rules.leases import conflicts, lifecycle
-from iacp.rules.mail import receipts
+from iacp.rules.mail import kinds, receipts
 
 
 def lose_the_newest_commits_in_a_crash():
@@ -61,6 +61,11 @@ def consume_mail_by_listing_it():
     handlers.HANDLERS["inbox.list"] = replace(handler, rule=list_and_confirm)
 
 
+def wake_nobody_at_their_turn():
+    for notice in ("lease_granted", "lease_dropped"):
+        kinds.EFFECTS[notice] = kinds.EFFECTS[notice]._replace(wakes=False)
+
+
 BUGS = {
     "durable": lose_the_newest_commits_in_a_crash,
     "ordered": resume_streams_one_event_early,
@@ -68,4 +73,5 @@ BUGS = {
     "exclusive": let_readers_in_beside_a_writer,
     "bounded": give_grace_for_ever,
     "kept": consume_mail_by_listing_it,
+    "live": wake_nobody_at_their_turn,
 }

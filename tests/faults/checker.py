@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.faults.nemesis import KINDS
-from tests.faults.validators import bounded, durable, exclusive, kept, once, ordered
+from tests.faults.validators import bounded, durable, exclusive, kept, live, once, ordered
 
 VALIDATORS = {
     "durable": durable.validate,
@@ -12,6 +12,7 @@ VALIDATORS = {
     "exclusive": exclusive.validate,
     "bounded": bounded.validate,
     "kept": kept.validate,
+    "live": live.validate,
 }
 # What the workloads bring on themselves, by outliving their leases.
 EXPECTED_REFUSALS = {None, "lease_lost", "claim_lost"}
@@ -48,6 +49,7 @@ def figures(history) -> dict[str, int]:
         "messages": len(history.answered("messages.post")),
         "inbox items listed": sum(len(call.answer.items) for call in history.answered("inbox.list")),
         "tasks done": types["task.done"],
+        "wake-ups": types["agent.woken"],
     }
 
 

@@ -13,7 +13,7 @@ from tests.faults import workloads
 from tests.faults.counter import Counter
 from tests.faults.history import History, Sighting
 from tests.faults.nemesis import KINDS, Nemesis
-from tests.faults.workloads import CORRESPONDENTS, RESOURCES, TTL, Actor
+from tests.faults.workloads import CORRESPONDENTS, RESOURCES, SESSIONS, TTL, Actor
 
 WATCHERS = ("watcher0@mac:1", "watcher1@mac:1")
 # How long a hub that nothing harms may make no progress.
@@ -79,6 +79,7 @@ class _Run:
             **{f"counter{number}@mac:1": increment for number in range(3)},
             **{f"worker{number}@mac:1": workloads.do_a_task for number in range(4)},
             **dict.fromkeys(CORRESPONDENTS, workloads.correspond),
+            **dict.fromkeys(SESSIONS, workloads.sleep_in_line),
         }
 
     def _actor(self, identity, calls):

@@ -15,6 +15,7 @@ EXPOSING = {
     "exclusive": Plan("sqlite", faults=0, operations=500),
     "bounded": Plan("sqlite", faults=0, operations=600, at_least=4 * TTL),
     "kept": Plan("sqlite", faults=0, operations=400),
+    "live": Plan("sqlite", faults=0, operations=200),
 }
 
 
@@ -30,6 +31,7 @@ def findings_of(plan, bug=""):
 @pytest.mark.promise("exclusive")
 @pytest.mark.promise("bounded")
 @pytest.mark.promise("kept")
+@pytest.mark.promise("live")
 @pytest.mark.parametrize("database", KINDS)
 def test_the_promises_hold_through_a_fault_of_every_kind(database):
     assert findings_of(Plan(database, faults=len(KINDS[database]), operations=1200, longest=2, at_least=8 * TTL)) == {}

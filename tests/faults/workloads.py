@@ -10,8 +10,10 @@ from iacp.sdk import AsyncClient, HubUnavailable, Refusal
 from tests.faults.history import Call
 
 TTL = 1
+MOST_WAKES = 600
 RESOURCES = [f"shelf:{shelf}{box}" for shelf in "abcdef" for box in ("", "/1", "/2", "/3", "/4")]
 CORRESPONDENTS = [f"correspondent{number}@mac:1" for number in range(6)]
+SESSIONS = ["session0@mac:1", "session1@mac:1"]
 
 
 class Actor:
@@ -80,6 +82,29 @@ async def increment(actor, counter, increments):
             await asyncio.sleep(1.5 * TTL)
         increments.append(counter.write(value + 1, lease.fence))
     await actor.call(ops.leases_release, id=lease.id, note=actor.tag())
+
+
+async def sleep_in_line(actor):
+    """A coding session ends its turn behind a lease, which is then released or expires."""
+    turn = await actor.call(ops.hooks_report, moment="prompt", checkout={"repo": "shop", "root": "/shop"})
+    if turn and turn.receipt:
+        await actor.call(ops.receipts_confirm, receipt=turn.receipt)
+    wanted, expires = [f"bed:{actor.tag()}"], actor.chance(0.2)
+    held = await actor.call(ops.leases_acquire, resources=wanted, owner=actor.tag(), ttl=TTL if expires else 10 * TTL)
+    place = await actor.call(ops.leases_acquire, resources=wanted, owner=actor.tag(), ttl=TTL, queue=True)
+    stop = await actor.call(ops.hooks_report, moment="stop")
+    if not (turn and held and place and place.status == "queued" and stop and stop.is_waiting):
+        return
+    if not expires:
+        await actor.call(ops.leases_release, id=held.lease.id, note=actor.tag())
+    for _ in range(15):  # A lease that never ends is for `bounded` to find.
+        standing = await actor.call(ops.leases_get, id=place.lease.id)
+        if standing and standing.lease.status != "queued":
+            await actor.call(ops.agents_await_wake, by="owner", per_hour=MOST_WAKES)
+            break
+        await asyncio.sleep(TTL / 5)
+    await actor.call(ops.leases_release, id=place.lease.id, note=actor.tag())
+    await asyncio.sleep(TTL)
 
 
 async def correspond(actor):
