@@ -21,9 +21,9 @@ class HookedSession:
     def command(self):
         """What its shell line starts. It answers every event, also those that the client sends to the relay."""
         handler = json.loads((self.machine.home / ".claude/settings.json").read_text())["hooks"]["Stop"][-1]["hooks"][0]
-        if handler["command"] != "/bin/sh":  # As release 0.1.0 wrote it.
+        if "args" in handler:  # As release 0.1.0 wrote it.
             return [handler["command"], *handler["args"]]
-        return shlex.split(handler["args"][1].partition(" exec ")[2].removesuffix("; exit 0"))
+        return shlex.split(handler["command"].partition(" exec ")[2].partition("; exit 0")[0])
 
     def payload(self, event, **fields):
         return json.dumps({"session_id": self.id, "cwd": str(self.folder), "hook_event_name": event, **fields})

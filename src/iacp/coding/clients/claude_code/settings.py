@@ -42,13 +42,9 @@ def _hooks() -> dict[str, list[Json]]:
     def relayed(event: str, *fields: str) -> Json:
         return {**through_the_relay("claude-code", event, "agent_id", *fields), "timeout": 5}
 
-    # With `args`, the client starts this shell and no other.
-    command = {
-        "type": "command",
-        "command": "/bin/sh",
-        "args": ["-c", launcher.shell_line("claude-code")],
-        "timeout": 5,
-    }
+    # Other clients run these hooks too. They drop `args`, and a bare `/bin/sh` would run the payload as a script.
+    # They may append the payload as a here-document, hence the braces.
+    command = {"type": "command", "command": f"{{ {launcher.shell_line('claude-code')}; }}", "timeout": 5}
     before = (f"tool_input.{name}" for name in ("file_path", "notebook_path", "command", "content"))
     after = (f"tool_input.{name}" for name in ("file_path", "offset", "limit"))
     # Our own tools too, since only this event says that a call is a subagent's.
