@@ -4,7 +4,7 @@ from itertools import islice
 
 import pytest
 
-from tests.support.clients import ClaudeCode, Codex, Gemini, sessions_of
+from tests.support.clients import ClaudeCode, Codex, Copilot, Gemini, OpenCode, sessions_of
 from tests.support.machine import eventually
 from tests.support.network import Front, behind_a_proxy
 
@@ -49,7 +49,7 @@ def test_two_sessions_in_one_repository_do_not_collide(hub, machine, client):
 
 
 @pytest.mark.promise("harmless")
-@pytest.mark.parametrize("client", CLIENTS)
+@pytest.mark.parametrize("client", [*CLIENTS, Copilot, OpenCode])
 def test_with_its_hub_down_a_session_works_as_if_there_were_none(machine, client):
     shop, (session,) = sessions_of(machine, client)
     (machine.data / "iacp.db").write_text("damaged " * 200)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from iacp.coding.relay.monitor import WAKE_LINE
+from iacp.coding.contract import WAKE_LINE
 from tests.support.clients import PROGRAMS, ClaudeCode, Codex, sessions_of
 from tests.support.machine import eventually
 from tests.support.terminal import open_terminal

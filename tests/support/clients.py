@@ -4,12 +4,15 @@ import itertools
 import json
 import queue
 import re
+import shlex
 import subprocess
+import textwrap
 
 from tests.support.machine import PROJECT
 from tests.support.model import Model, sse, words
 
-PROGRAMS = PROJECT / "tests/clients/node_modules/.bin"
+PACKAGES = PROJECT / "tests/clients/node_modules"
+PROGRAMS = PACKAGES / ".bin"
 _numbers = itertools.count(1)
 
 
@@ -45,6 +48,10 @@ class CodingClient:
     def act(self, stream):
         self.model.answer(stream)
         return self.listen()
+
+    def overwrite(self, path, content):
+        """Without reading it first."""
+        return self.write(path, content)
 
     def try_to_stop(self):
         return self.act(self.says("done"))
@@ -92,9 +99,10 @@ class ClaudeCode(CodingClient):
         return request["messages"]
 
     def write(self, path, content):
-        file = str(self.folder / path)
-        read = self.calls("Read", file_path=file)
-        return self.act(read) + self.act(self.calls("Write", file_path=file, content=content))
+        return self.read(path) + self.overwrite(path, content)
+
+    def overwrite(self, path, content):
+        return self.act(self.calls("Write", file_path=str(self.folder / path), content=content))
 
     def read(self, path):
         return self.act(self.calls("Read", file_path=str(self.folder / path)))
@@ -170,7 +178,7 @@ trust_level = "trusted"
         return [item for item in request["input"] if item.get("type") != "additional_tools"]
 
     def write(self, path, content):
-        patch = f"*** Begin Patch\n*** Add File: {path}\n+{content}*** End Patch\n"
+        patch = f"*** Begin Patch\n*** Add File: {path}\n{textwrap.indent(content, '+')}*** End Patch\n"
         return self.act(self.calls("apply_patch", patch))
 
     def read(self, path):
@@ -256,6 +264,122 @@ class Gemini(CodingClient):
         candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
         usage = {"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2}
         return f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
+
+
+class ChatCompletionsClient(CodingClient):
+    """One whose model speaks OpenAI's chat API."""
+
+    def aside(self, path, request):
+        return None if request.get("tools") else self.says("A test")
+
+    def conversation(self, request):
+        return request["messages"][1:]
+
+    def interactive(self):
+        """The platform's own binary. The package's launcher would need its install script, or outlive a kill."""
+        return [min(PACKAGES.glob(self.BINARY), key=lambda path: len(str(path)))]
+
+    def shell(self, command):
+        return self.act(self.calls("bash", command=command, description="A command"))
+
+    def says(self, text):
+        return self._stream({"content": text}, "stop")
+
+    def calls(self, tool, /, **arguments):
+        function = {"name": tool, "arguments": json.dumps(arguments)}
+        call = {"index": 0, "id": f"c{next(_numbers)}", "type": "function", "function": function}
+        return self._stream({"tool_calls": [call]}, "tool_calls")
+
+    def _stream(self, delta, reason):
+        choices = [{"delta": {"role": "assistant", **delta}}, {"delta": {}, "finish_reason": reason}]
+        chunk = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": "scripted"}
+        chunks = [json.dumps({**chunk, "choices": [{"index": 0, **choice}]}) for choice in choices]
+        return "".join(f"data: {each}\n\n" for each in [*chunks, "[DONE]"])
+
+
+class Copilot(ChatCompletionsClient):
+    READY = "? help"
+    BINARY = "@github/copilot-*/copilot"
+
+    def prepare(self):
+        folder = self.machine.home / ".copilot"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "config.json").write_text(json.dumps({"trustedFolders": [str(self.folder)]}))
+
+    def env(self):
+        """Offline, it sends no telemetry and looks for no update."""
+        model = {"COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1", "COPILOT_MODEL": "gpt-4.1"}
+        return {**model, "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+
+    def headless(self, prompt):
+        return [*self.interactive(), "-p", prompt, "--allow-all-paths", "--allow-tool=shell", "--allow-tool=write"]
+
+    def write(self, path, content):
+        file = self.folder / path
+        if file.exists():
+            return self.edit(path, file.read_text(), content)
+        return self.act(self.calls("create", path=str(file), file_text=content))
+
+    def overwrite(self, path, content):
+        """It has no tool for that."""
+        return self.shell(f"cat > {shlex.quote(path)} <<'END'\n{content}END")
+
+    def edit(self, path, old, new):
+        return self.act(self.calls("edit", path=str(self.folder / path), old_str=old, new_str=new))
+
+    def read(self, path):
+        return self.act(self.calls("view", path=str(self.folder / path)))
+
+    def delegate(self):
+        task = {"agent_type": "general-purpose", "name": "helper", "description": "Help", "prompt": "Help me"}
+        return self.act(self.calls("task", mode="sync", **task))
+
+    def use(self, tool, **arguments):
+        return self.act(self.calls(f"iacp-{tool}", **arguments))
+
+
+class OpenCode(ChatCompletionsClient):
+    READY = "Ask anything"
+    BINARY = "opencode-*/bin/opencode"
+
+    def prepare(self):
+        """As if it had installed its plugins' library, which it would otherwise fetch."""
+        folder = self.machine.home / ".config/opencode"
+        (folder / "node_modules").mkdir(parents=True, exist_ok=True)
+        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        (folder / "package-lock.json").write_text(json.dumps(locked))
+
+    def env(self):
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{self.model.url}/v1"}}
+        config = {
+            "provider": {"scripted": {**provider, "models": {"model": {}}}},
+            "enabled_providers": ["scripted"],
+            "model": "scripted/model",
+            "share": "disabled",
+            "snapshot": False,
+            "permission": {"bash": {"touch risky": "ask"}, "external_directory": "allow"},
+        }
+        quiet = ("AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS")
+        return {"OPENCODE_CONFIG_CONTENT": json.dumps(config), **{f"OPENCODE_DISABLE_{each}": "1" for each in quiet}}
+
+    def headless(self, prompt):
+        return [*self.interactive(), "run", prompt]
+
+    def write(self, path, content):
+        return self.act(self.calls("write", filePath=str(self.folder / path), content=content))
+
+    def edit(self, path, old, new):
+        return self.act(self.calls("edit", filePath=str(self.folder / path), oldString=old, newString=new))
+
+    def read(self, path):
+        return self.act(self.calls("read", filePath=str(self.folder / path)))
+
+    def delegate(self):
+        return self.act(self.calls("task", subagent_type="general", description="Help", prompt="Help me"))
+
+    def use(self, tool, **arguments):
+        return self.act(self.calls(f"iacp_{tool}", **arguments))
 
 
 def sessions_of(machine, *clients):

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -13,14 +14,14 @@ from iacp.cli.output import complain, say
 from iacp.coding import clients
 from iacp.coding.contract import Settings
 from iacp.coding.setup import git_hook, launcher
-from iacp.coding.setup.files import SettingsFile, is_read_only
+from iacp.coding.setup.files import File, is_read_only
 from iacp.local import endpoints, home, repositories
 from iacp.local.home import LocalError
 from iacp.protocol import records
 from iacp.protocol.mcp import SERVER_NAME
 from iacp.protocol.records import Wake
 
-Plans = list[tuple[Settings, list[SettingsFile]]]
+Plans = list[tuple[Settings, Sequence[File]]]
 
 
 def _as_name(text: str | None) -> str | None:
@@ -175,7 +176,7 @@ def _save(plans: Plans, checkout: Checkout | None, command: str) -> dict[str, st
     return problems
 
 
-def _bar(file: SettingsFile, checkout: Checkout | None) -> str | None:
+def _bar(file: File, checkout: Checkout | None) -> str | None:
     if checkout and is_tracked(checkout.root, file.path.resolve()):
         return "is tracked by this repository, so change it yourself"
     return "is read-only, so change it where it comes from" if is_read_only(file.path) else None

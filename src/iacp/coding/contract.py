@@ -6,20 +6,22 @@ They translate, and decide nothing. As they stand, the first two describe any MC
 import os
 import time
 
-from iacp.local import home, names, sessions
+from iacp.local import home, names, quickjson, sessions
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from pathlib import Path
     from typing import Any
 
-    from iacp.coding.setup.files import SettingsFile
+    from iacp.coding.setup.files import File
 
     Json = dict[str, Any]
 
 # So long may the hook at a headless run's stop wait for what the run was denied, in seconds.
 LONGEST_LINGER = 240
+# Always this line: it reaches the model with the user's authority. The prompt hook then delivers the mail.
+WAKE_LINE = "[IACP] You have mail. Deal with it, and then stop."
 # A client runs its first hook and starts its servers at about the same time, in either order.
 _LINK_SLACK = 60
 
@@ -50,11 +52,11 @@ class HookEvent:
 class Client:
     """Its payloads and answers, and how its sessions are known. The hook loads it, so it imports next to nothing.
 
-    `agent` is its name in identities. `mcp_name` is how its name starts when it greets an MCP server.
+    `agent` is its name in identities. `mcp_name` is how its name, or each of them, starts when it greets an MCP server.
     """
 
     agent = "agent"
-    mcp_name = ""
+    mcp_name: "str | tuple[str, ...]" = ""
     # Whether one process gives all its sessions the same environment, which then cannot name one of them.
     shares_environment = False
     # Whether it gives its status bar's command a payload on standard input.
@@ -88,6 +90,10 @@ class Client:
         """None for an event that does not concern the hub."""
         return None
 
+    def as_guest(self, payload: "Json") -> "Client | None":
+        """What should answer, if it sent this payload to a hook that it found in another client's settings."""
+        return None
+
     # The rest reads and writes the layout that several clients have in common. One that differs overrides it.
 
     def locate(self, payload: "Json") -> tuple[str, str | None]:
@@ -96,6 +102,11 @@ class Client:
 
     def starting(self, payload: "Json", **facts: "Any") -> HookEvent:
         return HookEvent("start", is_new=payload.get("source") in ("startup", "clear"), **facts)
+
+    def prompted(self, payload: "Json", **facts: "Any") -> HookEvent:
+        """Where a held stop comes back as a prompt, which is no new turn."""
+        prompt = payload.get("prompt", "")
+        return HookEvent("tool" if prompt.startswith("[IACP]") and prompt != WAKE_LINE else "prompt", **facts)
 
     def answer(self, payload: "Json", proceed: bool, text: str) -> "Json":
         """For the model. Empty when there is nothing to say."""
@@ -115,6 +126,10 @@ class Client:
         """For the person alone."""
         return {"systemMessage": text}
 
+    def printed(self, output: "Json") -> str:
+        """What a command hook prints for its answer, merged with what it tells the person."""
+        return quickjson.dumps(output)
+
 
 class Process:
     """The running client, as the relay that it started sees it."""
@@ -122,11 +137,17 @@ class Process:
     # Whether it reports a server that lists no tool and no prompt as faulty.
     wants_a_prompt = False
     serves_a_subagent = False
+    # Whether the folder in which it starts the relay says nothing of where its sessions work.
+    starts_relay_anywhere = False
 
     def __init__(self, client: Client) -> None:
         self.client = client
         self.pid = os.getppid()
         self._started = time.time()
+
+    def has_hooks(self) -> bool:
+        """Without them, there is one session for as long as the relay lives."""
+        return bool(self.client.mcp_name)
 
     def link(self) -> dict[str, object]:
         """What its hooks last noted about it."""
@@ -139,6 +160,10 @@ class Process:
     def hear_call(self, meta: "Json") -> bool:
         """Takes what it can from a tool call's `_meta`. Returns whether the call is a subagent's."""
         return False
+
+    def caller(self, tool: str, arguments: "Json") -> tuple[str, bool] | None:
+        """Where one relay serves many sessions: the id of that which made this call, and whether its subagent did."""
+        return None
 
     def hear_hook(self, fields: "Json", meta: "Json") -> "Json":
         """The payload that these arguments of the relay's tool `hook` stand for."""
@@ -166,7 +191,7 @@ class Settings:
     def folder(self) -> "Path":
         raise NotImplementedError
 
-    def configured(self, install: bool, approve_tools: bool) -> "list[SettingsFile]":
+    def configured(self, install: bool, approve_tools: bool) -> "Sequence[File]":
         """Its files with IACP put in or taken out, not yet saved. An earlier approval of the tools stays."""
         raise NotImplementedError
 

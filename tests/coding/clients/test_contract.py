@@ -1,21 +1,16 @@
-"""What every registered client must do. Each has a file of samples that were captured from the real one."""
+"""What every registered client must do. Each has a file of samples, from the real one unless it says not."""
 
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from iacp.coding import clients, hook
 from iacp.coding.relay.monitor import Monitor
 from tests.support.machine import PROJECT, free_port
+from tests.support.payloads import samples_of
 
 pytestmark = pytest.mark.parametrize("name", clients.NAMES)
-
-
-def samples_of(name, folder="/home/dev/repo"):
-    text = (Path(__file__).with_name("samples") / f"{name}.json").read_text()
-    return json.loads(text.replace("/home/dev/repo", str(folder)))
 
 
 class Session:
@@ -36,7 +31,8 @@ def test_each_sample_is_read_as_its_moment(name):
     events = {moment: client.read(payload) for moment, payload in samples_of(name)["payloads"].items()}
     shell = events.pop("shell")
     assert (shell.moment, bool(shell.command), bool(events["edit"].writes)) == ("edit", True, True)
-    assert [each.moment for each in events.values()] == ["start", "prompt", "edit", "tool", "waiting", "stop", "end"]
+    assert [each.moment for each in events.values()] == list(events)
+    assert events.keys() | {"waiting"} == {"start", "prompt", "edit", "tool", "waiting", "stop", "end"}
     assert client.read({}) is None
 
 
@@ -49,11 +45,12 @@ def test_a_session_is_briefed_guarded_told_of_mail_and_held(name, shop, workspac
     assert f"You are {first.identity}" in str([first.fire("start"), first.fire("prompt")])
     assert first.fire("edit") == {}
     denial = second.fire("edit")
-    (reason,) = re.findall(rf'"([^"]*edited by {first.identity}[^"]*)"', json.dumps(denial))
+    (reason,) = set(re.findall(rf'"([^"]*edited by {first.identity}[^"]*)"', json.dumps(denial)))
     assert denial == second.client.answer(second.payloads["edit"], False, reason)
     assert denial != second.client.answer(second.payloads["edit"], True, reason)
-    first.fire("waiting")
-    assert state() == "blocked"
+    if "waiting" in first.payloads:
+        first.fire("waiting")
+        assert state() == "blocked"
     request = workspace.admin.messages.post(text="how far?", to=[first.identity]).message
     assert "how far?" in str(first.fire("tool"))
     assert ("how far?" in str(first.fire("stop")), state()) == (True, "working")
@@ -80,7 +77,7 @@ def test_its_settings_go_in_once_name_every_sampled_event_and_come_out_again(nam
         changed = [file for file in files if file.has_changed]
         for file in changed:
             file.save()
-        return "".join(file.path.read_text() for file in changed)
+        return "".join(file.path.read_text() for file in changed if file.path.exists())
 
     written = apply(install=True)
     for payload in samples_of(name)["payloads"].values():
@@ -103,12 +100,13 @@ def test_it_is_known_in_its_shell_and_by_its_greeting_and_no_other_is(name, monk
 def test_its_name_is_in_no_code_outside_its_folder_and_the_registry(name):
     vendor, registry = name.partition("-")[0], PROJECT / "src/iacp/coding/clients/__init__.py"
     own = registry.with_name(name.replace("-", "_"))
-    patterns = {"src": ["*.py", "*.json"], "web/console": ["*.ts*"], "web/widgets": ["*.ts*"]}
+    patterns = {"src": ["*.py", "*.json", "*.js", "*.mjs"], "web/console": ["*.ts*"], "web/widgets": ["*.ts*"]}
     files = [file for folder, globs in patterns.items() for each in globs for file in (PROJECT / folder).rglob(each)]
     # The kit and its commands name the chat hosts of MCP apps, which are no coding clients.
     files = [file for file in files if {"built", "handoff", "apps"}.isdisjoint(file.relative_to(PROJECT).parts)]
-    naming = {file for file in files if vendor in file.read_text().lower()}
-    assert {file for file in naming if own not in file.parents} == {registry}
+    # A name that is also an ordinary word comes with a pattern.
+    naming = {file for file in files if re.search(samples_of(name).get("named_by", f"(?i){vendor}"), file.read_text())}
+    assert {own} == {file.parent for file in naming - {registry}}
 
 
 def test_its_person_is_told_the_sessions_short_name_once_and_that_name_reaches_it(name, shop, workspace):

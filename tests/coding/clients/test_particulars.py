@@ -8,6 +8,8 @@ from iacp.coding import clients, hook
 from iacp.coding.relay.monitor import Monitor
 from iacp.local.sessions import instance
 
+PATCH = "*** Begin Patch\n*** Add File: a.py\n+x\n*** Delete File: b.py\n*** End Patch\n"
+
 
 @pytest.fixture
 def fire(shop):
@@ -72,3 +74,52 @@ def test_when_git_is_slow_the_command_runs_the_person_is_told_once_and_its_write
     assert "took too long" in shell("two", "git stash")["systemMessage"]
     assert shell("two", "git stash") == {}
     assert "is being edited" in str(shell("two", "git stash; rm a.py"))
+
+
+@pytest.mark.parametrize(
+    ("client", "event", "call"),
+    [
+        ("copilot", "PreToolUse", {"tool_name": "Edit", "tool_input": PATCH}),
+        ("opencode", "tool.execute.before", {"tool": "apply_patch", "args": {"patchText": PATCH}}),
+    ],
+)
+def test_the_patches_of_openais_models_are_guarded_in_other_clients_too(workspace, fire, client, event, call):
+    assert fire(client, "one", event, **call) == {}
+    assert [lease.resources[0][-4:] for lease in workspace.admin.leases.list().leases] == ["a.py", "b.py"]
+    assert "is being edited" in str(fire(client, "two", event, **call))
+
+
+def test_a_copilot_command_that_outlasts_its_call_is_not_taken_to_have_ended():
+    def call(event, shown="", command="./deploy.sh"):
+        payload = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}}
+        return clients.client("copilot").read({**payload, "tool_result": {"text_result_for_llm": shown}}).call
+
+    running = "a\n<command with shellId: 0 is still running after 30 seconds. The command is still running.>"
+    ended = f"{running}\n<shellId: 0 completed with exit code 3>"
+    assert call("PreToolUse") == call("PostToolUse", ended) == call("PostToolUseFailure")
+    assert call("PreToolUse") not in (call("PostToolUse", running), call("PostToolUse", ended, command="true"))
+
+
+def test_a_copilot_subagents_own_subagent_is_still_the_session(workspace, fire):
+    fire("copilot", "one", "UserPromptSubmit", prompt="go")
+    edit = {"tool_name": "Write", "tool_input": {"path": "a.py", "file_text": ""}}
+    assert fire("copilot", "inner", "PreToolUse", agent_id="inner", parent_agent_id="outer", **edit) == {}
+    assert fire("copilot", "inner", "Stop", agent_id="inner", parent_agent_id="outer") == {}
+    assert [lease.holder[-6:] for lease in workspace.admin.leases.list().leases] == [instance("one")]
+
+
+def test_copilots_tools_are_approved_only_with_consent_which_a_later_set_up_keeps(shop):
+    def approves(approve_tools):
+        for file in clients.settings("copilot").configured(install=True, approve_tools=approve_tools):
+            file.save()
+        return "allow" in (Path.home() / ".copilot/hooks/iacp.json").read_text()
+
+    assert [approves(False), approves(True), approves(False)] == [False, True, True]
+
+
+def test_doctor_says_when_copilots_settings_keep_it_unguarded_or_asleep():
+    settings = clients.settings("copilot")
+    settings.folder().mkdir()
+    assert [("not woken" in detail, fix) for detail, fix in settings.diagnose()] == [(True, "")]
+    (settings.folder() / "settings.json").write_text('// Mine\n{"experimental": true, "disableAllHooks": true}')
+    assert ["disableAllHooks" in fix for _, fix in settings.diagnose()] == [True]

@@ -4,15 +4,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from iacp.coding.contract import Client, Process, Settings
+    from iacp.coding.contract import Client, Json, Process, Settings
 
 # As in `iacp hook NAME`. Set-up takes the first if it sees no sign of any.
-NAMES = ("claude-code", "codex", "gemini")
+NAMES = ("claude-code", "codex", "gemini", "copilot", "opencode", "cursor")
 
 
 def client(name: str) -> "Client":
     found: Client = load(name, "client").Client()
     return found
+
+
+def sender(name: str, payload: "Json") -> "Client":
+    """What answers `iacp hook NAME`: that client, unless another has run a hook from its settings."""
+    guests = (client(other).as_guest(payload) for other in NAMES if other != name)
+    return next(filter(None, guests), client(name))
 
 
 def process(name: str) -> "Process":

@@ -6,14 +6,11 @@ import time
 from contextlib import suppress
 
 from iacp.coding import clients
-from iacp.coding.contract import Client, Process
-from iacp.coding.session import Session, find_session, working_folder
+from iacp.coding.contract import WAKE_LINE, Client, Process
+from iacp.coding.session import Session, find_session, is_off, may_be_on, working_folder
 from iacp.local import home
 from iacp.local.home import LocalError
 from iacp.protocol import limits
-
-# Always this line: it reaches the model with the user's authority. The prompt hook then delivers the mail.
-WAKE_LINE = "[IACP] You have mail. Deal with it, and then stop."
 
 _GLANCE = 0.25
 _LONGEST_PAUSE = 30.0
@@ -27,15 +24,19 @@ class Monitor:
     def __init__(self, mcp_name: str) -> None:
         known = [name for name in clients.NAMES if mcp_name.startswith(clients.client(name).mcp_name)]
         self.process = clients.process(known[0]) if known else Process(Client())
-        self._has_hooks = bool(known)
+        self._has_hooks = self.process.has_hooks()
         self._folder = working_folder()
         self._own_id = os.urandom(8).hex()
         if not known:  # Its agents are called by the first word of its name.
             self.process.client.agent = home.as_name(mcp_name, "agent").partition("-")[0]
 
-    def session(self) -> Session | None:
+    def may_be_on(self) -> bool:
+        return not is_off() if self.process.starts_relay_anywhere else may_be_on(self._folder)
+
+    def session(self, id: str | None = None) -> Session | None:
         """None where IACP is off. Where no hook runs, there is one session for as long as this relay lives."""
-        return find_session(self.process.client, self.process.session_id() or self._own_id, self._folder, follows=False)
+        id = id or self.process.session_id() or self._own_id
+        return find_session(self.process.client, id, self._folder, follows=False)
 
     def start(self) -> None:
         for watch in (self._keep_waking, self._report_interruptions):

@@ -20,7 +20,7 @@ from iacp import __version__
 from iacp.coding import clients, hook
 from iacp.coding.relay.calls import PATIENCE, Call
 from iacp.coding.relay.monitor import Monitor
-from iacp.coding.session import Session, may_be_on, working_folder
+from iacp.coding.session import Session
 from iacp.local import quickjson
 from iacp.local.home import LocalError
 from iacp.protocol.mcp import CANCELLED, HOOK_TOOL, INSTRUCTIONS, SERVER_NAME
@@ -104,19 +104,21 @@ class Relay:
             "protocolVersion": asked if asked in PROTOCOLS else PROTOCOLS[0],
             "capabilities": {"tools": {}, **({"prompts": {}} if self.monitor.process.wants_a_prompt else {})},
             "serverInfo": {"name": SERVER_NAME, "version": __version__},
-            **({"instructions": INSTRUCTIONS} if may_be_on(working_folder()) else {}),
+            **({"instructions": INSTRUCTIONS} if self.monitor.may_be_on() else {}),
         }
 
     def _list_tools(self) -> Json:
         """Without asking the hub, which may be down or starting: a client asks once, and may not wait."""
-        if not may_be_on(working_folder()):
+        if not self.monitor.may_be_on():
             return {"tools": []}
         return quickjson.loads(_TOOLS.read_text(encoding="utf-8"))
 
     def _call_tool(self, call: Call) -> Json:
-        is_subagents = self.monitor.process.hear_call(call.parameters.get("_meta") or {})
+        process = self.monitor.process
         try:
-            if (session := self.monitor.session()) is None:
+            caller = process.caller(call.parameters.get("name", ""), call.arguments)
+            id, is_subagents = caller or (None, process.hear_call(call.parameters.get("_meta") or {}))
+            if (session := self.monitor.session(id)) is None:
                 raise LocalError("IACP is not enabled in this repository.")
             self._join(session)
             return call.forward(session, is_subagents or session.is_delegating)
@@ -153,7 +155,8 @@ class Relay:
             is_written = False
             with suppress(OSError):
                 if not call.is_cancelled:
-                    print(quickjson.dumps({**reply, "jsonrpc": "2.0", "id": call.id}), flush=True)
+                    # In one piece, since a wake-up may be written here too.
+                    print(quickjson.dumps({**reply, "jsonrpc": "2.0", "id": call.id}) + "\n", end="", flush=True)
                     is_written = True
             call.settle(is_written)
         return is_written

@@ -1,4 +1,4 @@
-"""A client's settings file, changed in place: its link, mode, layout and other content survive."""
+"""The files that set-up writes. A client's settings are changed in place: link, mode, layout and the rest survive."""
 
 import json
 import os
@@ -25,11 +25,15 @@ _FILLED = "filled.json"
 
 
 class SettingsFile:
-    """JSON, unless it is a `TomlFile`. Change `content` within `editing`, then `save`."""
+    """JSON, unless it is a `TomlFile`. Change `content` within `editing`, then `save`.
 
-    def __init__(self, path: Path, allows_comments: bool = False) -> None:
+    Unless it `may_be_empty`, its client takes `{}` for a mistake, so it is deleted instead.
+    """
+
+    def __init__(self, path: Path, allows_comments: bool = False, may_be_empty: bool = True) -> None:
         self.path = path
         self._allows_comments = allows_comments
+        self._may_be_empty = may_be_empty
         try:
             text = path.read_bytes().decode() if path.exists() else ""
             self._start, self._text = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
@@ -66,7 +70,10 @@ class SettingsFile:
         filled = [keys for keys in (*self._filled(), *_empty_in(self._original)) if _at(self.content, keys)]
         if filled != (remembered := home.read(_FILLED)).get(str(self.path), []):
             home.write(_FILLED, {**remembered, str(self.path): filled})
-        write(self.path, (self._start + self._text).encode())
+        if self._may_be_empty or self._text.strip() != "{}" or self.path.is_symlink():
+            write(self.path, (self._start + self._text).encode())
+        else:
+            self.path.unlink()
 
     def _filled(self) -> list[list[str]]:
         return list(home.read(_FILLED).get(str(self.path), []))
@@ -111,6 +118,32 @@ class TomlFile(SettingsFile):
 
     def _rendered(self, part: Json) -> str:
         return tomlkit.dumps(part)
+
+
+class OwnFile:
+    """A file of IACP's own, in a folder from which the client loads every one. With no `content`, it is deleted."""
+
+    def __init__(self, path: Path, content: str | None) -> None:
+        self.path = path
+        self.content = content
+        self.has_changed = content != self.present(path)
+        self.by_hand = f"Make it:\n{content}" if content else "Delete it."
+
+    @staticmethod
+    def present(path: Path) -> str | None:
+        try:
+            return path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
+        except OSError as error:
+            raise LocalError(f"Cannot use {path}: {error.strerror}. Mend it and run this again.") from None
+
+    def save(self) -> None:
+        if self.content is None:
+            self.path.unlink()
+        else:
+            write(self.path, self.content.encode())
+
+
+File = SettingsFile | OwnFile
 
 
 def set_entry(settings: Json, path: list[str], value: object) -> None:

@@ -1,4 +1,4 @@
-"""The layout in which several clients list hooks: under each event, groups of handlers with a matcher."""
+"""The layout in which several clients list hooks: under each event, groups of handlers, or else bare handlers."""
 
 from iacp.coding.setup import launcher
 from iacp.coding.setup.files import Json, set_entry
@@ -42,6 +42,6 @@ def set_hooks(settings: Json, groups: dict[str, list[Json]]) -> None:
 
 
 def _without_ours(group: Json) -> Json | None:
-    handlers = group.get("hooks", [])
+    handlers = group.get("hooks", [group])
     theirs = [handler for handler in handlers if not is_ours(handler)]
     return group if theirs == handlers else {**group, "hooks": theirs} if theirs else None

@@ -3,6 +3,7 @@
 It lives in the data folder and names the installed package, so the clients' settings need not.
 """
 
+import json
 import marshal
 import shlex
 import sys
@@ -85,6 +86,14 @@ def server_for_hooks() -> dict[str, object]:
 def shell_line(client: str) -> str:
     """A hook. A client may take any noise, or the shell's "not found", for a denial."""
     return f"{_if_installed('hook', client)}; exit 0"
+
+
+def javascript(source: Path, **constants: object) -> str:
+    """JavaScript that a client loads, with these values for the constants that it declares as `null`."""
+    text = source.read_text(encoding="utf-8")
+    for name, value in constants.items():
+        text = text.replace(f"const {name} = null;", f"const {name} = {json.dumps(value)};")
+    return f"// Written by `iacp setup`, which replaces any change.\n{text}"
 
 
 def _if_installed(*command: str) -> str:

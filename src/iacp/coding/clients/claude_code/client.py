@@ -30,9 +30,6 @@ class Client(contract.Client):
         return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "0"
 
     def read(self, payload: "Json") -> HookEvent | None:
-        # Cursor runs the hooks in Claude Code's settings too, with payloads and answers of its own.
-        if "cursor_version" in payload:
-            return None
         tool, arguments = payload.get("tool_name"), payload.get("tool_input") or {}
         call = payload.get("tool_use_id") or tool or ""
         path = arguments.get("file_path") or arguments.get("notebook_path")

@@ -53,10 +53,7 @@ class Client(contract.Client):
             case "AfterTool":
                 return HookEvent("tool", call=call, delegates=False if tool == SUBAGENT_TOOL else None)
             case "BeforeAgent":
-                # A held stop comes back as a prompt, and is no new turn.
-                return HookEvent(
-                    "tool" if payload.get("prompt", "").startswith("[IACP]") else "prompt", delegates=False
-                )
+                return self.prompted(payload, delegates=False)
             case "Notification" if payload.get("notification_type") == "ToolPermission":
                 return HookEvent("waiting", detail="waiting for permission to use a tool")
             # `auto` fires before every request to the model, so only this is known to be a compaction.
