@@ -1,5 +1,7 @@
 """Copilot CLI and OpenCode, each followed through one headless run and one terminal."""
 
+import re
+
 import pytest
 
 from iacp.coding.contract import WAKE_LINE
@@ -77,6 +79,15 @@ def test_a_terminal_is_named_blocked_interrupted_woken_and_killed(hub, machine, 
     terminal.wait_for(question)
     terminal.press("Escape")
     eventually(lambda: standing() == [(session.identity, "idle", "owner")])
+
+    # Also before the model has said a word, which each client handles in another way.
+    terminal.type("go on")
+    session.listen()
+    busy = ("esc esc", "esc again", "esc interrupt")
+    terminal.wait_for(*busy)
+    eventually(lambda: terminal.press("Escape") or not re.search("|".join(busy), terminal.screen()))
+    eventually(lambda: standing() == [(session.identity, "idle", "owner")])
+    session.model.answer(session.says("Too late"))
 
     hub.admin.messages.post(text="Is it out yet?", to=[session.identity])
     woken = session.listen()

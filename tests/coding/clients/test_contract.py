@@ -85,6 +85,7 @@ def test_its_settings_go_in_once_name_every_sampled_event_and_come_out_again(nam
     assert name in clients.installed()
     assert apply(install=True) == ""
     assert re.sub(r"[{}\s]", "", apply(install=False)) == ""
+    assert list(clients.settings(name).folder().rglob("*iacp*")) == []
 
 
 def test_it_is_known_in_its_shell_and_by_its_greeting_and_no_other_is(name, monkeypatch):

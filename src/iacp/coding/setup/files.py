@@ -16,6 +16,7 @@ from iacp.coding.setup.json_text import spliced, without_comments
 from iacp.coding.setup.toml_text import with_table
 from iacp.local import home
 from iacp.local.home import LocalError
+from iacp.protocol.mcp import SERVER_NAME
 
 Json = dict[str, Any]
 
@@ -137,10 +138,12 @@ class OwnFile:
             raise LocalError(f"Cannot use {path}: {error.strerror}. Mend it and run this again.") from None
 
     def save(self) -> None:
-        if self.content is None:
-            self.path.unlink()
-        else:
+        if self.content is not None:
             write(self.path, self.content.encode())
+            return
+        self.path.unlink()
+        if self.path.parent.name == SERVER_NAME and not any(self.path.parent.iterdir()):
+            self.path.parent.rmdir()
 
 
 File = SettingsFile | OwnFile

@@ -48,8 +48,9 @@ class Client(contract.Client):
                 return HookEvent("waiting", detail=_WAITS[payload["notification_type"]])
             case _ if subagent:
                 return None
+            # It comes with the first prompt, and only that one's text stays in the conversation.
             case "SessionStart":
-                return HookEvent("start", is_new=payload.get("source") != "resume")
+                return HookEvent("start", is_new=payload.get("source") != "resume", mute=True)
             case "UserPromptSubmit":
                 return self.prompted(payload, delegates=False)
             case "PreCompact":

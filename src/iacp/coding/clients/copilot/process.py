@@ -37,17 +37,26 @@ class Process(contract.Process):
     def interruptions(self) -> Iterator[None]:
         """Esc, or an error of the model's, ends a turn without any hook. The only sign is in the session's log."""
         log = settings_folder() / f"session-state/{self.session_id()}/events.jsonl"
-        position = log.stat().st_size if log.exists() else 0
+        before = None
         while True:
-            time.sleep(_GLANCE)
-            with suppress(OSError), log.open("rb") as file:
-                file.seek(position)
-                lines = [line for line in file if line.endswith(b"\n")]
-                position += sum(map(len, lines))
-                # Not one of a subagent's, nor one that the next prompt has already followed.
-                marks = [line for line in lines if line.startswith((*_BREAKS, _TURN)) and b'"agentId"' not in line]
-                if marks and marks[-1].startswith(_BREAKS):
+            with suppress(OSError):
+                now = log.stat()
+                if before and _broke_off(log, before, now):
                     yield
+                before = now
+            time.sleep(_GLANCE)
 
     def _socket(self) -> str:
         return home.path(f"{sessions.link_file(self.pid)}.{(self.session_id() or '')[:8]}")
+
+
+def _broke_off(log: Path, before: os.stat_result, now: os.stat_result) -> bool:
+    # Before the model has answered, Esc takes the prompt back, and the log is written anew without it.
+    if now.st_ino != before.st_ino:
+        return True
+    with log.open("rb") as file:
+        file.seek(before.st_size)
+        lines = file.read(now.st_size - before.st_size).splitlines()
+    # Not a subagent's break, nor one that the next prompt has already followed.
+    marks = [line for line in lines if line.startswith((*_BREAKS, _TURN)) and b'"agentId"' not in line]
+    return bool(marks) and marks[-1].startswith(_BREAKS)
