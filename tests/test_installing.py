@@ -61,6 +61,7 @@ def test_a_wheel_installs_without_node_and_its_hub_and_kit_work(machine, clone, 
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {f"iacp/handoff/built/{name}" for name in BUILT} <= set(names)
+    assert {f"iacp/coding/clients/{name}" for name in ("opencode/plugin.js", "copilot/extension.mjs")} <= set(names)
     assert not [name for name in names if "node_modules" in name]
 
     venv = install(machine, clone, f"{wheel}[testing]", without_node)

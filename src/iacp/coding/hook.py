@@ -45,11 +45,13 @@ class _Unreadable(Exception):
 def main(name: str) -> "NoReturn":
     def emit(output: "Json") -> None:
         if output:
-            sys.stdout.write(quickjson.dumps(output) + "\n")
+            sys.stdout.write(client.printed(output) + "\n")
             sys.stdout.flush()
 
     try:
-        handle(clients.client(name), _payload(), emit, _in_a_child)
+        payload = _payload()
+        client = clients.sender(name, payload)
+        handle(client, payload, emit, _in_a_child)
     finally:
         # Any other exit code could deny an edit. This also spares the interpreter's slow teardown.
         os._exit(0)
