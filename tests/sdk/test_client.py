@@ -78,6 +78,20 @@ def test_both_event_streams_resume_across_a_crash(hub):
             assert [(event.seq, event.data["key"]) for event in events] == [(start + 1, "a"), (start + 2, "b")]
 
 
+def test_a_stream_that_is_left_open_ends_quietly_with_its_client(machine, workspace):
+    script = """
+import asyncio, iacp.sdk
+async def main():
+    async with iacp.sdk.AsyncClient() as me:
+        await me.notes.set(key="a", value="1")
+        events = me.events(after=0)
+        await anext(events)
+asyncio.run(main())
+"""
+    hub = {"IACP_URL": workspace.url, "IACP_TOKEN": workspace.token}
+    assert machine.run(sys.executable, "-c", script, env=hub).stderr == ""
+
+
 def test_with_no_hub_a_call_says_how_to_start_one():
     with pytest.raises(HubUnavailable, match="iacp serve"):
         Client(patience=0).agents.list()

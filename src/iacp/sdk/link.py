@@ -15,6 +15,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
 from contextlib import aclosing, suppress
 from dataclasses import replace
 from typing import Any, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 import httpx2
 from pydantic import ValidationError
@@ -227,6 +228,12 @@ class AsyncLink(Link):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._pools = Pools(httpx2.AsyncClient, self.endpoint.url)
+        self._streams: WeakKeyDictionary[AsyncGenerator[Event], int] = WeakKeyDictionary()
+
+    def events(self, after: int | None) -> AsyncGenerator[Event]:
+        stream = super().events(after)
+        self._streams[stream] = os.getpid()
+        return stream
 
     async def send(self, request: dict[str, Any], lingers: bool) -> httpx2.Response:
         return await self._pools.get(lingers).post(**request)
@@ -248,5 +255,10 @@ class AsyncLink(Link):
         await asyncio.sleep(seconds)
 
     async def close(self) -> None:
+        # Left to the loop's end, the generators inside a stream are all closed at once, and print their errors.
+        for stream, process in list(self._streams.items()):
+            if process == os.getpid():
+                with suppress(RuntimeError):  # A task is reading it, and will see the pool close.
+                    await stream.aclose()
         for pool in self._pools.opened():
             await pool.aclose()

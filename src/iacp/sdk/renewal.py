@@ -70,7 +70,6 @@ class Renewer:
         self, settings: Settings, lease: Lease, asked_at: float, on_lost: Callable[[], object] = lambda: None
     ) -> None:
         self.held = HeldLease(lease, asked_at + lease.expires_in)
-        # No call may outlast the lease by much, or the loss would be announced late.
         self._settings = replace(settings, patience=0, timeout=min(settings.timeout, lease.ttl / 2))
         self._on_lost = on_lost
         self._stopped = threading.Event()
@@ -83,9 +82,13 @@ class Renewer:
     def lose(self, why: str) -> None:
         self.held._loss = self.held.loss or why
 
+    @property
+    def _time_left(self) -> float:
+        return float(self.held._term.valid_until) - time.monotonic()
+
     def _run(self) -> None:
         link = None
-        while not self._stopped.wait(min(CHECK_EVERY, self.held.lease.ttl / 4)):
+        while not self._stopped.wait(min(CHECK_EVERY, self.held.lease.ttl / 4, self._time_left)):
             try:
                 link = link or BlockingLink(self._settings)
                 finish(self._look_after(link))
@@ -104,7 +107,11 @@ class Renewer:
 
     async def _look_after(self, link: Link) -> None:
         lease, sent_at = self.held.lease, time.monotonic()
-        if self.held._term.valid_until - sent_at >= lease.ttl * 2 / 3:
+        if (left := self._time_left) <= 0:
+            return
+        # No call may outlast the lease, or the loss would be announced late.
+        link.settings = replace(link.settings, timeout=min(self._settings.timeout, left))
+        if left >= lease.ttl * 2 / 3:
             check = ops.leases_check(resource=lease.resources[0], fence=lease.fence or 0)
             # The hub vouches for no claim, so one is simply renewed when it is due.
             if lease.kind == "claim" or (await link.call(check)).valid:
