@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.machine import OUTER_ENVIRONMENT, PROJECT, Machine, eventually
+from tests.support import typescript
+from tests.support.machine import OUTER_ENVIRONMENT, PROJECT, eventually
 
 EXAMPLES = PROJECT / "examples"
 AGENT = "helper@mac:1"
@@ -24,26 +25,6 @@ def found(*tools):
     paths = {tool: shutil.which(tool, path=OUTER_ENVIRONMENT["PATH"]) for tool in tools}
     assert all(paths.values()), f"a tool is missing; scripts/test installs it: {paths}"
     return os.pathsep.join([*(str(Path(path).parent) for path in paths.values()), os.defpath])
-
-
-def npm(machine, script, folder, *arguments, **env):
-    env = {"PATH": found("node", "npm"), "npm_config_update_notifier": "false", **env}
-    machine.run("npm", "run", script, "--", *arguments, cwd=folder, env=env)
-
-
-@pytest.fixture(scope="module")
-def built(shared_hubs):
-    """A copy of the TypeScript example, compiled on the types of a running hub."""
-    source = EXAMPLES / "typescript"
-    assert (source / "node_modules").is_dir(), "scripts/test installs the example's packages"
-    with Machine() as machine:
-        folder = machine.root / "typescript"
-        shutil.copytree(source, folder, ignore=shutil.ignore_patterns("node_modules", "dist", "hub.d.ts"))
-        (folder / "node_modules").symlink_to(source / "node_modules")
-        npm(machine, "generate", folder, IACP_URL=shared_hubs("sqlite").url)
-        # Checking is nearly all of the compiler's time, so one test does that.
-        npm(machine, "build", folder, "--noCheck")
-        yield folder
 
 
 class Example:
@@ -88,7 +69,7 @@ def start(request, machine, workspace):
     if request.param == "shell":
         command, path = [EXAMPLES / "agent.sh"], found("bash", "curl", "jq")
     else:
-        command, path = ["node", request.getfixturevalue("built") / "dist/agent.js"], found("node")
+        command, path = ["node", typescript.program("agent.mjs")], found("node")
     return lambda **how: Example(machine, workspace, command, PATH=path, **how)
 
 
@@ -215,26 +196,3 @@ def test_a_refusal_stops_it_with_the_reason(start):
     agent = start(IACP_TOKEN="wrong")
     assert "unauthorized" in agent.process.stderr.read()
     assert agent.process.wait() != 0
-
-
-@pytest.mark.slow
-def test_the_typescript_passes_the_linter(machine, built):
-    npm(machine, "lint", built)
-
-
-@pytest.mark.slow
-def test_the_example_fits_types_that_let_a_command_leave_out_defaults_and_give_an_answer_every_field(machine, built):
-    folder = shutil.copytree(built, machine.root / "typescript", symlinks=True)
-    (folder / "shapes.ts").write_text("""
-        import type { Acquire, Acquired, Join, Problem } from "./hub.js";
-        export const least: Acquire = { resources: ["a:b"] };
-        export const nested: Join = { checkout: { repo: "shop", root: "/shop" } };
-        export const refusal: Problem = { title: "", status: 404, code: "", detail: "", next_step: "" };
-        export const whole = (answer: Acquired): Required<Acquired> => answer;
-        export const missed = (problem: Problem): string | undefined => problem.missed?.[0].text;
-        // @ts-expect-error
-        export const empty: Acquire = {};
-        // @ts-expect-error
-        export const wrong: Acquire = { resources: ["a:b"], mode: "mine" };
-    """)
-    npm(machine, "build", folder)

@@ -2,19 +2,18 @@
 
 import asyncio
 import itertools
-import re
 import signal
-import socket
 import sys
 import threading
 import types
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import anyio
 import pytest
 
 from iacp.sdk import AsyncClient, Client, HubUnavailable, LeaseDenied
+from tests.support.proxies import Withholding
 
 pytestmark = pytest.mark.promise("bounded")
 
@@ -73,38 +72,10 @@ def test_a_block_may_be_cancelled_at_any_await(workspace, how, is_taken):
     assert suspension > 5
 
 
-class Withholding:
-    """A proxy that keeps back the first request with the marker, or only its answer, and passes all else."""
-
-    def __init__(self, workspace, marker, is_delivered):
-        self._hub = "127.0.0.1", workspace.http.base_url.port
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self._marker, self._is_delivered = marker, is_delivered
-        self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
-        self.has_it = threading.Event()
-        threading.Thread(target=self._serve, daemon=True).start()
-
-    def deliver(self, request=None):
-        with socket.create_connection(self._hub) as hub:
-            hub.sendall((request or self._kept[1]).replace(b"keep-alive", b"close"))
-            return hub.makefile("rb").read()
-
-    def hang_up(self):
-        self._kept[0].close()
-
-    def _serve(self):
-        while True:
-            client, request = self._listener.accept()[0], b""
-            while not request.endswith(b"}") and (more := client.recv(65536)):
-                request += more
-            if re.search(self._marker, request) and not self.has_it.is_set():
-                self._kept = client, request
-                if self._is_delivered:
-                    self.deliver()
-                self.has_it.set()
-            else:
-                with client:
-                    client.sendall(self.deliver(request))
+@pytest.fixture
+def withholding(workspace):
+    with ExitStack() as proxies:
+        yield lambda marker, is_delivered: proxies.enter_context(Withholding(workspace, marker, is_delivered))
 
 
 @pytest.mark.parametrize(
@@ -116,8 +87,8 @@ class Withholding:
         ("run", b"leases.acquire", True),
     ],
 )
-def test_a_signal_while_a_request_is_under_way(machine, workspace, program, marker, is_delivered):
-    proxy = Withholding(workspace, marker, is_delivered)
+def test_a_signal_while_a_request_is_under_way(machine, workspace, withholding, program, marker, is_delivered):
+    proxy = withholding(marker, is_delivered)
     command, number = {
         "block": ([sys.executable, "-c", BLOCK], signal.SIGINT),
         "run": ([machine.command, "run", "--lease", "db:orders", "true"], signal.SIGTERM),
@@ -131,16 +102,16 @@ def test_a_signal_while_a_request_is_under_way(machine, workspace, program, mark
     assert holders(workspace) == []
 
 
-def test_a_lease_whose_answer_was_lost_is_given_back(workspace):
-    proxy = Withholding(workspace, b"leases.acquire", is_delivered=True)
+def test_a_lease_whose_answer_was_lost_is_given_back(workspace, withholding):
+    proxy = withholding(b"leases.acquire", is_delivered=True)
     with pytest.raises(HubUnavailable), Client(proxy.url, workspace.token, timeout=2, patience=0).lease("db:orders"):
         pytest.fail("it was entered")
     assert holders(workspace) == []
 
 
-def test_a_waiter_whose_grant_was_lost_on_the_way_releases_it_all_the_same(workspace):
+def test_a_waiter_whose_grant_was_lost_on_the_way_releases_it_all_the_same(workspace, withholding):
     held = workspace.admin.leases.acquire(resources=["db:orders"]).lease
-    proxy = Withholding(workspace, rb'"wait":[1-9]', is_delivered=False)
+    proxy = withholding(rb'"wait":[1-9]', is_delivered=False)
 
     def wait():
         with Client(proxy.url, workspace.token, patience=0).lease("db:orders") as lease:
@@ -156,9 +127,9 @@ def test_a_waiter_whose_grant_was_lost_on_the_way_releases_it_all_the_same(works
     assert holders(workspace) == []
 
 
-def test_an_agent_that_is_interrupted_as_it_begins_to_wait_does_not_stay_blocked(machine, workspace):
+def test_an_agent_that_is_interrupted_as_it_begins_to_wait_does_not_stay_blocked(machine, workspace, withholding):
     workspace.admin.leases.acquire(resources=["db:orders"])
-    proxy = Withholding(workspace, b"agents.set_state", is_delivered=True)
+    proxy = withholding(b"agents.set_state", is_delivered=True)
     hub = {"IACP_URL": proxy.url, "IACP_TOKEN": workspace.agent_token, "IACP_AGENT": "a@mac:1"}
     process = machine.start(sys.executable, "-c", BLOCK, env=hub)
     assert proxy.has_it.wait(60)

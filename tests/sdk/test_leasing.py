@@ -1,11 +1,16 @@
 import asyncio
 import os
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 
 from iacp.sdk import AsyncClient, LeaseDenied, LeaseLost, Refusal
+from iacp.sdk.endpoint import Settings
+from iacp.sdk.link import BlockingLink
+from iacp.sdk.renewal import Renewer
 from tests.support.machine import eventually
 
 PRODUCTION = "deploy:production"
@@ -93,33 +98,20 @@ def test_once_lost_the_fence_cannot_be_read_and_the_loss_is_logged(workspace, ca
         write_for_ever()
 
 
-@pytest.mark.parametrize("how", ["revoked", "renewed in time"])
-def test_a_loss_cancels_an_async_block(hub, how):
-    async def hold():
-        async with (
-            AsyncClient(hub.url, hub.agent_token, "a@mac", patience=0) as agent,
-            agent.lease(PRODUCTION, ttl=2) as held,
-        ):
-            hub.admin.leases.revoke(id=held.lease.id) if how == "revoked" else hub.process.kill()
-            await asyncio.Future()
+def test_no_call_to_a_hub_that_hangs_outlasts_the_lease(workspace, monkeypatch):
+    agent, timeouts, lost = workspace.agent("a"), [], threading.Event()
+    lease = agent.leases.acquire(resources=[PRODUCTION], ttl=1).lease
 
-    with pytest.raises(LeaseLost, match=how):
-        asyncio.run(hold())
+    async def hang(_, request, lingers):
+        timeouts.append(request["timeout"])
+        time.sleep(request["timeout"])  # noqa: ASYNC251
+        raise httpx2.ReadTimeout("")
 
-
-def test_a_cancelled_waiter_leaves_the_line(workspace):
-    async def give_up():
-        async with (
-            AsyncClient(workspace.url, workspace.agent_token, "b@mac") as agent,
-            asyncio.timeout(1),
-            agent.lease(PRODUCTION),
-        ):
-            pytest.fail("it was granted")
-
-    with workspace.agent("a").lease(PRODUCTION):
-        with pytest.raises(TimeoutError):
-            asyncio.run(give_up())
-        assert [lease.holder for lease in open_leases(workspace)] == ["a@mac:1"]
+    monkeypatch.setattr(BlockingLink, "send", hang)
+    Renewer(Settings(workspace.url, workspace.agent_token, agent.agent), lease, time.monotonic(), lost.set)
+    assert lost.wait(60)
+    # Before each call it rests for a quarter of the lease. A slow machine only makes this sum smaller.
+    assert sum(lease.ttl / 4 + each for each in timeouts) <= lease.ttl
 
 
 @pytest.mark.promise("exclusive")
