@@ -1,11 +1,12 @@
 // A whole agent. Its arguments are its model: a command that reads a prompt and prints a reply.
 import { execFile } from "node:child_process";
-import { once } from "node:events";
 import { promisify } from "node:util";
 import { Client, type Message, Refusal } from "@iacp/sdk";
 
 const hub = new Client();
 const [model, ...flags] = process.argv.slice(2);
+const stop = new AbortController();
+for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => stop.abort());
 
 async function think(prompt: string, signal: AbortSignal): Promise<string> {
   if (!model) throw new Error("Name the command that thinks.");
@@ -25,7 +26,7 @@ async function reply(request: Message, prompt: string, receipt: string | null | 
 async function answer(request: Message) {
   await hub.messages.claim({ id: request.id });
   await hub.agents.setState({ state: "working", detail: `answering #${request.id}` });
-  await hub.lease("deploy:staging", async ({ signal }) => {
+  await hub.lease("deploy:staging", { signal: stop.signal }, async ({ signal }) => {
     const { text, receipt } = await hub.briefing.get({ whole: true, tools: false });
     await reply(request, `${text}\nReply to: ${JSON.stringify(request)}`, receipt, signal);
   });
@@ -33,7 +34,7 @@ async function answer(request: Message) {
 
 async function serve() {
   for (let wait = 0; ; ) {
-    const [item] = (await hub.inbox.list({ limit: 1, wait })).items;
+    const [item] = (await hub.inbox.list({ limit: 1, wait }, { signal: stop.signal })).items;
     try {
       if (item?.message.intent === "request") await answer(item.message);
     } catch (error) {
@@ -46,6 +47,10 @@ async function serve() {
 }
 
 await hub.agents.join({ answers: true });
-// Leaving frees whatever it holds.
-await Promise.race([serve(), once(process, "SIGINT"), once(process, "SIGTERM")]).finally(() => hub.agents.leave());
-process.exit();
+try {
+  await serve();
+} catch (error) {
+  if (!stop.signal.aborted) throw error;
+} finally {
+  await hub.agents.leave(); // That frees its claim.
+}
