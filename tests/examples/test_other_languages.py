@@ -14,6 +14,8 @@ import pytest
 from tests.support import typescript
 from tests.support.machine import OUTER_ENVIRONMENT, PROJECT, eventually
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = PROJECT / "examples"
 AGENT = "helper@mac:1"
 STAGING = ["deploy:staging"]
@@ -64,13 +66,9 @@ class Example:
         }
 
 
-@pytest.fixture(params=[pytest.param(each, marks=pytest.mark.slow) for each in ("shell", "typescript")])
-def start(request, machine, workspace):
-    if request.param == "shell":
-        command, path = [EXAMPLES / "agent.sh"], found("bash", "curl", "jq")
-    else:
-        command, path = ["node", typescript.program("agent.mjs")], found("node")
-    return lambda **how: Example(machine, workspace, command, PATH=path, **how)
+@pytest.fixture
+def start(machine, workspace):
+    return lambda **how: Example(machine, workspace, [EXAMPLES / "agent.sh"], PATH=found("bash", "curl", "jq"), **how)
 
 
 @pytest.fixture
@@ -196,3 +194,20 @@ def test_a_refusal_stops_it_with_the_reason(start):
     agent = start(IACP_TOKEN="wrong")
     assert "unauthorized" in agent.process.stderr.read()
     assert agent.process.wait() != 0
+
+
+def test_the_typescript_agent_works_under_its_lease_thinks_again_and_posts_its_answer(machine, workspace):
+    agent = Example(machine, workspace, ["node", typescript.program("agent.mjs"), HOSTILE])
+    assert agent.prompt().endswith(f"\n\n{HOSTILE}")
+    assert (agent.state(), agent.leases()) == ("working", {"deploy:staging": "granted"})
+    model = next(each for each in agent.processes() if each["name"] == "sh")
+    assert "PATH" in model["environ"]
+    assert workspace.agent_token not in model["environ"].values()
+    ask(workspace, "Make that release 5.", to=[AGENT], intent="inform")
+    agent.say("Deployed 4.")
+
+    assert '"Make that release 5."' in agent.prompt()
+    agent.say(HOSTILE)
+    assert agent.process.wait() == 0
+    assert workspace.admin.messages.history().messages[-1].text == HOSTILE
+    assert (agent.state(), agent.leases()) == ("idle", {})
