@@ -812,7 +812,7 @@ export interface CreateTask {
 export interface CreateToken {
   workspace?: string | null;
   name: string;
-  role: "admin" | "person" | "agent" | "bridge" | "viewer";
+  role: "admin" | "person" | "agent" | "bridge" | "viewer" | "webhook";
   identity?: string | null;
   person?: string | null;
   ttl?: number | null;
@@ -1321,6 +1321,8 @@ export interface OneToken {
 }
 /**
  * A credential, without its secret. An `invite` or a `code` can only be redeemed. A sign-in has a `client`.
+ *
+ * One that is `only_for_webhooks` can do and read nothing else. Its `role` is `viewer`, which older clients can read.
  */
 export interface Token {
   id: number;
@@ -1334,6 +1336,7 @@ export interface Token {
   expires_at: string | null;
   used_at: string | null;
   revoked: boolean;
+  only_for_webhooks: boolean;
 }
 /**
  * It stops one `agent`, or else those of a `person` in a `repo`, where null means any. `text` says so in words.
