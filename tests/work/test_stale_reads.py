@@ -69,3 +69,11 @@ def test_reading_a_part_is_not_having_seen_the_whole(shop, pair):
     _, b = pair
     b.read("src/cart.py", limit=1)
     assert "+peer" in b.write("src/cart.py", CART).denial
+
+
+def test_a_change_since_a_part_was_read_is_kept_though_its_author_has_left(office, shop):
+    a, b = office.coder(shop), office.coder(shop)
+    b.must("sed -n '1,200p' src/cart.py")
+    a.replace("src/cart.py", "tax = 2", "tax = 3")
+    a.leave()
+    assert "has changed src/cart.py since you read it" in b.write("src/cart.py", CART + "more = 1\n").denial

@@ -16,24 +16,32 @@ _DIFF_BYTES = 1_500
 
 
 def against_rewriting(case: Case, part: Part, path: str, now: bytes) -> str:
-    """A writer that read the whole file must keep anyone's change since. Another must keep only a peer's."""
+    """A writer must keep anyone's change since it read the file. If it has not read all, a peer's earlier one too."""
     journal = Journal(part.activity.folder)
     if (change := journal.changes.get(path)) and change.is_kept:
         text, base = journal.text(change), journal.objects.get(change.base) or b""
     else:
         text, base = Text.committed(lines.split(now)), b""
     seen, has_read_all = Reads(part.activity, case.agent).seen(path)
-    known = seen if has_read_all else base
     written = os.fsencode(case.call.event.content or case.call.event.command)
-    overruled = _overruled(lines.split(known), text, now, written) - {case.agent}
-    peers = case.peers_among(agent for author in overruled for agent in agents_of(author))
-    if not (peers or (has_read_all and overruled)):
-        return ""
-    who, name = " and ".join(peers[:3]) or "Someone", news.files([path])
-    what = f"has changed {name} since you read it" if has_read_all else f"has uncommitted changes in {name}"
+
+    def overruled_since(known: bytes) -> tuple[set[str], list[str]]:
+        authors = _overruled(lines.split(known), text, now, written) - {case.agent}
+        return authors, case.peers_among(agent for author in authors for agent in agents_of(author))
+
+    name = news.files([path])
+    authors, peers = overruled_since(seen) if seen or has_read_all else (set(), [])
+    if authors:
+        return _denial(peers, f"has changed {name} since you read it", seen, now)
+    peers = [] if has_read_all else overruled_since(base)[1]
+    return _denial(peers, f"has uncommitted changes in {name}", base, now) if peers else ""
+
+
+def _denial(peers: list[str], what: str, known: bytes, now: bytes) -> str:
     return (
-        f"{who} {what}: {news.diff(known, now, _DIFF_BYTES)} Writing the whole file would undo that, so it "
-        f"did not happen. Read the file, and then edit it, or write it again with that change kept. {QUOTED}"
+        f"{' and '.join(peers[:3]) or 'Someone'} {what}: {news.diff(known, now, _DIFF_BYTES)} Writing the whole file "
+        f"would undo that, so it did not happen. Read the file, and then edit it, or write it again with that change "
+        f"kept. {QUOTED}"
     )
 
 
