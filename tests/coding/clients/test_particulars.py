@@ -89,15 +89,12 @@ def test_the_patches_of_openais_models_are_guarded_in_other_clients_too(workspac
     assert "is being edited" in str(fire(client, "two", event, **call))
 
 
-def test_a_copilot_command_that_outlasts_its_call_is_not_taken_to_have_ended():
-    def call(event, shown="", command="./deploy.sh"):
+def test_a_copilot_call_is_known_by_its_command():
+    def call(event, command="./deploy.sh"):
         payload = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}}
-        return clients.client("copilot").read({**payload, "tool_result": {"text_result_for_llm": shown}}).call
+        return clients.client("copilot").read(payload).call
 
-    running = "a\n<command with shellId: 0 is still running after 30 seconds. The command is still running.>"
-    ended = f"{running}\n<shellId: 0 completed with exit code 3>"
-    assert call("PreToolUse") == call("PostToolUse", ended) == call("PostToolUseFailure")
-    assert call("PreToolUse") not in (call("PostToolUse", running), call("PostToolUse", ended, command="true"))
+    assert call("PreToolUse") == call("PostToolUse") == call("PostToolUseFailure") != call("PostToolUse", "true")
 
 
 def test_a_copilot_subagents_own_subagent_is_still_the_session(workspace, fire):

@@ -101,12 +101,4 @@ def _of_a_tool(payload: "Json") -> HookEvent | None:
             return HookEvent("tool", mute=True, delegates=True) if delegates else None
         case "PostToolUse" if (tool == "Read" or command == "view") and path and not subagent:
             return HookEvent("tool", call=call, reads={path: "view_range" not in arguments})
-        case "PostToolUse" if tool == "Bash" and _outlasts_its_call(payload):
-            return HookEvent("tool", mute=mute)
     return HookEvent("tool", call=call, mute=mute, delegates=delegates)
-
-
-def _outlasts_its_call(payload: "Json") -> bool:
-    """After 30 seconds the model is answered, and the command runs on. Its call then stays open until the turn ends."""
-    last_line = payload.get("tool_result", {}).get("text_result_for_llm", "").rpartition("\n")[2]
-    return bool(last_line.startswith("<command with shellId") and "is still running" in last_line)
