@@ -20,7 +20,7 @@ from tests.compatibility.schemas import alternatives
 from tests.support.machine import Machine
 
 LIST = Path(__file__).with_suffix(".txt")
-KIT = Path(iacp.__file__).parents[2] / "web/handoff"
+WEB = Path(iacp.__file__).parents[2] / "web"
 
 
 def listed():
@@ -41,7 +41,7 @@ def found(hub, machine, candidates):
         "iacp.toml": (line for line in to_try["iacp.toml"] if _hub_takes(hub, line)),
         # After the events, since a metric shows its labels only once it has a sample.
         "metric": _metrics(workspace),
-        "npm": _exports_of_the_kit(),
+        "npm": [*_exports(WEB / "handoff"), *_exports(WEB / "sdk")],
         "operation": _operations(document),
         "python": python_names(),
         "route": (route for route in to_try["route"] if _is_served(workspace, route)),
@@ -113,11 +113,11 @@ def _metrics(workspace):
         yield from (f"{name}{{{label}}}" for label in re.findall(r'(\w+)="', labels) if label != "le")
 
 
-def _exports_of_the_kit():
-    package = json.loads((KIT / "package.json").read_text())
+def _exports(folder):
+    package = json.loads((folder / "package.json").read_text())
     yield from (package["name"] + path.removeprefix(".") for path in package["exports"])
-    index = (KIT / package["exports"]["."]).read_text()
-    sources = "".join(file.read_text() for file in KIT.glob("src/**/*.ts*"))
+    index = (folder / "src/index.ts").read_text()
+    sources = "".join(file.read_text() for file in folder.glob("src/**/*.ts*"))
     for name in re.findall(r"(\w+)\s*(?:,|$)", ",".join(re.findall(r"export (?:type )?\{([^}]*)\}", index))):
         yield f"{package['name']} {name}"
         for body in re.findall(rf"(?s)export interface {name}\b.*?\n\}}", sources):
