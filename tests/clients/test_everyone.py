@@ -8,10 +8,15 @@ keeps its place in line; it returns which. `finish` lets go.
 """
 
 import re
+import subprocess
+from functools import partial
 
 import pytest
 
+from iacp.protocol.identity import host_of
 from tests.support.clients import ClaudeCode, Codex, Copilot, Gemini, OpenCode, sessions_of
+from tests.support.machine import eventually
+from tests.support.typescript import start_appending
 
 pytestmark = [pytest.mark.slow, pytest.mark.promise("exclusive")]
 
@@ -25,21 +30,17 @@ class CodingSession:
     def __init__(self, session):
         self.session = session
         session.start()
-        self._read()
+        session.read(FILE)
         self.name = session.identity
         self._seen = ["price = 1"]
 
     def try_to_add(self):
         if "The edit did not happen" not in self._write() and not self._has_added():
             # It is free, but has changed. Some clients notice that themselves, before any hook runs.
-            self._read()
+            self.session.read(FILE)
             self._seen += re.findall(r"added by \w+@[\w.-]+:\w+", self.session.heard)
             self._write()
         return self._has_added()
-
-    def _read(self):
-        """All of it. Codex's usual `sed -n` counts as a part, after which only agents still present are protected."""
-        return self.session.shell(f"cat {FILE}") if isinstance(self.session, Codex) else self.session.read(FILE)
 
     def _write(self):
         lines = dict.fromkeys([*self._seen, f"added by {self.name}"])
@@ -68,11 +69,29 @@ class PythonAgent:
         self._leases.release(id=self._outcome.lease.id)
 
 
+class TypeScriptAgent:
+    """It waits in line by itself, and holds the lease until its input ends."""
+
+    def __init__(self, hub, shop, host):
+        self._hub, self._shop, self._process = hub, shop, None
+        self.name = f"typescript@{host}:1"
+
+    def try_to_add(self):
+        start = partial(start_appending, self._hub.machine, self._shop, FILE, f"added by {self.name}", self.name)
+        self._process = self._process or start(stdin=subprocess.PIPE)
+        (lease,) = eventually(lambda: self._hub.admin.leases.list(holder=self.name).leases)
+        return lease.status == "granted" and eventually(lambda: self.name in (self._shop / FILE).read_text())
+
+    def finish(self):
+        self._process.stdin.close()
+        assert self._process.wait() == 0
+
+
 @pytest.mark.timeout(400)
 def test_everyone_contends_for_one_file_and_no_line_is_lost(hub, machine):
     shop, sessions = sessions_of(machine, OpenCode, ClaudeCode, Copilot, Codex, Gemini)
     waiting = [*map(CodingSession, sessions)]
-    waiting.append(PythonAgent(hub, shop))
+    waiting += [PythonAgent(hub, shop), TypeScriptAgent(hub, shop, host_of(sessions[0].identity))]
     # A client that also ran another's hooks would be here twice.
     assert {each.id for each in hub.admin.agents.list().agents} == {each.identity for each in sessions}
     lines = ["price = 1"]

@@ -17,13 +17,13 @@ TSC = PROJECT / "web/node_modules/.bin/tsc"
 _SCRATCH = tempfile.TemporaryDirectory(prefix="iacp-typescript")
 
 
-def start_appending(machine, repository, path, line, agent="typescript", remote=REMOTE):
-    """Starts an agent that adds `line` to that file of a repository, once it has the file's lease. It exits with 0.
+def start_appending(machine, repository, path, line, agent="typescript", remote=REMOTE, **streams):
+    """Starts an agent that adds `line` to that file of a repository, and holds its lease until its input ends.
 
     It finds the hub as the repository's coding clients do. While it waits it is `blocked`, and its lease `queued`.
     """
     resource = f"file:{repository_name(remote)}/{path}"
-    return machine.start("node", program("append.js"), agent, resource, path, line, cwd=repository)
+    return machine.start("node", program("append.js"), agent, resource, path, line, cwd=repository, **streams)
 
 
 def program(name):
