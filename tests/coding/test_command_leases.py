@@ -1,6 +1,8 @@
 """Shell commands that take leases, with the hooks around them and real processes."""
 
 import os
+import subprocess
+import sys
 import uuid
 
 import pytest
@@ -78,6 +80,21 @@ def test_with_no_relay_it_is_renewed_on_the_terms_of_the_hubs_policy(machine):
     eventually(lambda: site.admin.leases.get(id=first.id).lease.expires_at > first.expires_at)
     session.fire("PostToolUse", tool_name="Bash")
     assert site.leases() == []
+
+
+@pytest.mark.slow
+@pytest.mark.promise("bounded")
+def test_with_no_relay_a_client_that_dies_within_the_call_does_not_keep_it(office, shop, site):
+    (session := HookedSession(office.machine, shop)).prompt()
+    payload = session.payload("PreToolUse", tool_name="Bash", tool_input={"command": site.deploy})
+    script = "import subprocess, sys; subprocess.run(sys.argv[2:], input=sys.argv[1], text=True); sys.stdin.read()"
+    hook = ["sh", "-c", '"$@" >/dev/null; echo called', "sh", *session.command()]
+    client = office.machine.start(sys.executable, "-c", script, payload, *hook, stdin=subprocess.PIPE)
+    assert client.stdout.readline() == "called\n"
+    assert site.leases() == [(session.identity, "granted")]
+    client.kill()
+    client.wait()
+    eventually(lambda: site.leases() == [])
 
 
 def test_a_script_that_uses_iacp_run_for_the_same_lease_does_not_wait_for_itself(office, shop, site):

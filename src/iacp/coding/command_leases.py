@@ -14,6 +14,7 @@ import psutil
 
 from iacp.checkout.shell.command import UNKNOWN
 from iacp.checkout.shell.patterns import Pattern, commands_run_by
+from iacp.checkout.shell.wrappers import SHELLS
 from iacp.checkout.work.records import digest
 from iacp.coding import command_rules
 from iacp.coding.command_rules import Rule
@@ -38,13 +39,17 @@ class Denied(Exception):
 
 
 class CommandLease(NamedTuple):
-    """Its command fitted those `patterns`, and began after `since`. It has a `file` for as long as its call lasts."""
+    """Its command fitted those `patterns`, and began after `since`. It has a `file` for as long as its call lasts.
+
+    `client` is the process that made the call.
+    """
 
     id: int
     ttl: float
     patterns: list[str]
     since: float
     file: str
+    client: int
 
     def keep(self, session: Session) -> None:
         """Blocks until the command has ended, or the lease has."""
@@ -76,7 +81,8 @@ class CommandLease(NamedTuple):
 
     def _is_called(self) -> bool:
         """A call can stand at a permission prompt for hours, and must still have its lease when it is allowed."""
-        return home.read(self.file).get("id") == self.id and time.time() - self.since < _LONGEST_CALL
+        is_open = home.read(self.file).get("id") == self.id and time.time() - self.since < _LONGEST_CALL
+        return is_open and psutil.pid_exists(self.client)
 
     def _is_running(self) -> bool:
         """The command itself, or a shell that has it in its script."""
@@ -113,7 +119,7 @@ def take(session: Session, call: ToolCall, deadline: float) -> CommandLease | No
     if answer["already_held"]:
         return None
     patterns, file = [rule.pattern.text for rule in rules], lease_file(session, call.event.call)
-    lease = CommandLease(answer["lease"]["id"], answer["lease"]["ttl"], patterns, time.time(), file)
+    lease = CommandLease(answer["lease"]["id"], answer["lease"]["ttl"], patterns, time.time(), file, _client())
     if_writable(session.id, home.write, file, lease._asdict())
     for files in home.unused(home.COMMANDS, _LONGEST_CALL, str).values():  # Of sessions that were killed.
         home.delete(files)
@@ -133,6 +139,11 @@ def _rules_for(session: Session, call: ToolCall) -> list[Rule]:
             _tell_person(session, " ".join(found.mistakes[:3]))
     commands = commands_run_by(call.event.command, call.folder)
     return [rule for rule in rules if any(map(rule.pattern.fits, commands))]
+
+
+def _client() -> int:
+    """Past any shell that it started the hook with."""
+    return next((each.pid for each in psutil.Process().parents() if each.name() not in (*SHELLS, "fish")), 1)
 
 
 def _denial(obstacle: str, advice: str) -> Denied:
