@@ -28,6 +28,8 @@ def fits(pattern, script, folder="/work/shop"):
         'export D="./deploy.sh production" && $D',
         'D=./deploy.sh\n"${D}" production',
         './deploy.sh "$STAGE"',
+        '"$PWD/deploy.sh" production',
+        '"$(git rev-parse --show-toplevel)"/deploy.sh production',
         "stage=staging; for stage in a production; do ./deploy.sh $stage; done",
         "test -n x || stage=staging; ./deploy.sh $stage",
     ],
@@ -52,6 +54,7 @@ def test_a_command_fits_however_the_script_comes_to_run_it(script):
         "uv run grep deploy.sh production",
         "python -c './deploy.sh production'",
         "$EDITOR production.yml",
+        "$PWD/redeploy.sh production",
         "D=./deploy.sh; echo '$D production'",
     ],
 )
@@ -68,6 +71,7 @@ def test_a_mention_or_another_command_does_not(script):
         ("pytest *", "pytest", True),
         ("pytest *", "uv run --with xdist python3.12 -m pytest -q", True),
         ("pytest *", ".venv/bin/pytest tests", True),
+        ("pytest *", "$VIRTUAL_ENV/bin/python -m pytest", True),
         ("pytest *", "pytest-watch", False),
         ("python manage.py migrate*", "./manage.py migrate shop", True),
         ("sudo systemctl restart web", "systemctl restart web", True),
@@ -78,6 +82,7 @@ def test_a_mention_or_another_command_does_not(script):
         ("web/deploy.sh *", "cd web && ./deploy.sh", True),
         ("web/deploy.sh *", "api/deploy.sh", False),
         ("web/deploy.sh *", "cd $APP && ./deploy.sh", True),
+        ("web/deploy.sh *", "$APP/deploy.sh", True),
     ],
 )
 def test_a_pattern_is_words_with_stars(pattern, script, is_fit):

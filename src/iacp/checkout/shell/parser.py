@@ -20,6 +20,8 @@ _LITERAL = {"word", "number", "raw_string", "string", "string_content", "concate
 _OWN_FOLDER = {"subshell", "command_substitution", "process_substitution"}
 _REDIRECTIONS = {">": ">", ">|": ">", "&>": ">", ">>": ">>", "&>>": ">>", "<": "<"}
 _ROOT = "$(git rev-parse --show-toplevel)"
+# The end of `"$VENV/bin/pytest"`, whose folder alone is unknown.
+_PROGRAM = re.compile(r'(/[\w.+-]+)"?\Z')
 _HERE_DOCUMENT = re.compile(r"""(?<!<)<<(-?)[ \t]*(?:'([^'\n]+)'|"([^"\n]+)"|\\?([\w.-]+))""")
 _HERE_STRING = re.compile("(?<!<)<<<(?!<)")
 _STAND_IN = re.compile(r"IACP_DOCUMENT_(\d+)")
@@ -112,7 +114,8 @@ class _Shell:
         if _text(node).strip('"') == _ROOT and UNKNOWN not in self.folder and (checkout := around(self.folder)):
             return [checkout.root]
         if not _is_literal(node):
-            return [UNKNOWN]
+            found = _PROGRAM.search(_text(node)) if node.type == "command_name" else None
+            return [UNKNOWN + found[1] if found else UNKNOWN]
         while node.type == "command_name":
             node = node.named_children[0]
         try:

@@ -51,10 +51,11 @@ class Pattern:
 
     def _is_its_folder(self, command: Command) -> bool:
         """By the end of the path, so that it holds in every worktree. One that is not known may be."""
-        path = os.path.normpath(os.path.join(command.folder, command.program))
-        if not self._folder or UNKNOWN in command.folder or not ("/" in command.program or os.path.isfile(path)):
+        if not self._folder or UNKNOWN in command.folder + command.program:
             return True
-        return fnmatchcase(os.path.dirname(path), f"*/{self._folder}")
+        path = os.path.normpath(os.path.join(command.folder, command.program))
+        is_from_the_path = not ("/" in command.program or os.path.isfile(path))
+        return is_from_the_path or fnmatchcase(os.path.dirname(path), f"*/{self._folder}")
 
 
 def commands_run_by(script: str, folder: str) -> list[Command]:
