@@ -32,6 +32,15 @@ def test_a_second_try_keeps_its_place_and_a_third_takes_up_the_grant(team):
     assert (third.status, third.lease.id, third.already_held) == ("granted", first.lease.id, False)
 
 
+def test_a_part_of_the_script_that_had_to_wait_takes_up_its_turn(team):
+    rollback, a, b = team.agent("rollback"), team.coder("a"), team.coder("b")
+    held = rollback.take(PRODUCTION).lease
+    whole, _ = run(a, "db:test", PRODUCTION), run(b)
+    rollback.leases.release(id=held.id)
+    part = run(a)
+    assert (part.status, part.lease.id, part.already_held) == ("granted", whole.lease.id, False)
+
+
 def test_one_that_missed_its_turn_is_told_to_run_the_command_and_not_to_ask_for_a_lease(team):
     rollback, a = team.agent("rollback"), team.coder("a")
     held = rollback.take(PRODUCTION).lease

@@ -20,4 +20,7 @@ def placed(world: World, asked: LeaseEntry) -> LeaseEntry:
     for waiter in (each for each in own if each.status == "queued" or not each.taken_up):
         if lifecycle.same_as(world, again := asked.but(owner=waiter.owner)):
             return again
+        # At its turn it may run only a part of the script that had to wait.
+        if waiter.status == "granted" and set(asked.resources) <= set(waiter.resources):
+            return again.but(resources=waiter.resources)
     return asked
