@@ -1,6 +1,7 @@
 """Shell commands that take leases, with the hooks around them and real processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 import uuid
@@ -65,6 +66,39 @@ def test_a_command_in_the_background_holds_it_until_it_has_really_ended(office, 
     assert (a.stop(), site.leases()) == (None, [(a.identity, "granted")])
     (shop / "pipe").write_text("go on")
     eventually(lambda: site.leases() == [])
+
+
+def test_a_like_command_of_another_project_does_not_keep_it(office, shop, site):
+    elsewhere = shutil.copytree(shop, shop.with_name("elsewhere"))
+    os.mkfifo(elsewhere / "pipe")
+    _, end = office.coder(shop).begin("Bash", command=site.deploy)
+    office.machine.start(*site.deploy.split(), cwd=elsewhere)
+    with (elsewhere / "pipe").open("w"):
+        end()
+        assert site.leases() == []
+
+
+def test_a_command_in_the_background_keeps_it_after_going_to_another_folder(office, shop, site):
+    os.mkfifo(shop / "pipe")
+    (shop / site.deploy.split()[0]).write_text(f"#!/bin/sh\ncd /\ncat {str(shop / 'pipe')!r}\ntrue\n")
+    a, command = office.coder(shop), f"{site.deploy} >/dev/null 2>&1 &"
+    _, end = a.begin("Bash", command=command)
+    a.execute(command)
+    with (shop / "pipe").open("w"):
+        end()
+        assert site.leases() == [(a.identity, "granted")]
+
+
+@pytest.mark.slow
+def test_an_agent_whose_own_server_is_in_the_way_is_told_to_end_it(office, shop, site):
+    os.mkfifo(shop / "pipe")
+    a, b = office.coder(shop), office.coder(shop)
+    a.must(f"{site.deploy} >/dev/null 2>&1 &")
+    with (shop / "pipe").open("w"):
+        assert ["command of your own" in each.run(site.deploy).denial for each in (a, b)] == [True, False]
+        (shop / "pipe").unlink()
+    eventually(lambda: site.leases() == [(a.identity, "granted"), (b.identity, "queued")])
+    assert a.must(site.deploy).output == "deployed\n"
 
 
 @pytest.mark.slow

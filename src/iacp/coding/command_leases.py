@@ -8,11 +8,12 @@ import os
 import shlex
 import time
 from contextlib import suppress
-from typing import NamedTuple
+from pathlib import PurePath
+from typing import Any, NamedTuple
 
 import psutil
 
-from iacp.checkout.shell.command import UNKNOWN
+from iacp.checkout.shell.command import UNKNOWN, Command
 from iacp.checkout.shell.patterns import Pattern, commands_run_by
 from iacp.checkout.shell.wrappers import SHELLS
 from iacp.checkout.work.records import digest
@@ -23,7 +24,7 @@ from iacp.coding.session import Session, if_writable
 from iacp.coding.tool_call import ToolCall, lease_file
 from iacp.local import home, names, troubles
 from iacp.local.home import LocalError
-from iacp.protocol.owners import SHELL_COMMAND
+from iacp.protocol.owners import SHELL_COMMAND, is_a_shell_command
 from iacp.protocol.quoting import QUOTED
 
 TTL = 60
@@ -39,14 +40,15 @@ class Denied(Exception):
 
 
 class CommandLease(NamedTuple):
-    """Its command fitted those `patterns`, and began after `since`. It has a `file` for as long as its call lasts.
+    """Its command fitted those `patterns`, and began after `since`, under one of those `folders`.
 
-    `client` is the process that made the call.
+    It has a `file` for as long as its call lasts. `client` is the process that made the call.
     """
 
     id: int
     ttl: float
     patterns: list[str]
+    folders: list[str]
     since: float
     file: str
     client: int
@@ -90,16 +92,26 @@ class CommandLease(NamedTuple):
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 line = shlex.join(process.cmdline()) if process.create_time() > self.since - _START_SLACK else ""
-                if any(each.name in line for each in patterns):
+                if any(each.name in line for each in patterns) and self._began_here(process):
                     commands = commands_run_by(line, f"/{UNKNOWN}")
                     if any(pattern.fits(command) for pattern in patterns for command in commands):
                         return True
         return False
 
+    def _began_here(self, process: psutil.Process) -> bool:
+        """Another project's `pytest` is not its command. `PWD` is where it began, wherever it has gone since."""
+        try:
+            now = process.cwd()
+            places = [now, os.path.realpath(process.environ().get("PWD", now))]
+        except psutil.AccessDenied:  # As under sudo.
+            return True
+        return any(PurePath(place).is_relative_to(folder) for place in places for folder in self.folders)
+
 
 def take(session: Session, call: ToolCall, deadline: float) -> CommandLease | None:
     """One lease on all that its commands need, so that it never holds a part and waits for the rest."""
-    if not (rules := _rules_for(session, call)):
+    commands = commands_run_by(call.event.command, call.folder)
+    if not (rules := [rule for rule in _rules_for(session, call) if any(map(rule.pattern.fits, commands))]):
         return None
     asked = {
         "resources": [resource for rule in rules for resource in rule.resources],
@@ -114,12 +126,12 @@ def take(session: Session, call: ToolCall, deadline: float) -> CommandLease | No
         _tell_person(session, f"{rules[0].where}: a command ran with no lease. {refusal}")
         return None
     if answer["status"] != "granted":
-        advice = "You are in line, and will get mail at your turn, even if you have stopped by then. Run it again then."
-        raise _denial(answer["obstacle"], f"{advice} Work on something else meanwhile, or stop. Do not go around it.")
+        raise _denial(answer["obstacle"], _advice(answer))
     if answer["already_held"]:
         return None
     patterns, file = [rule.pattern.text for rule in rules], lease_file(session, call.event.call)
-    lease = CommandLease(answer["lease"]["id"], answer["lease"]["ttl"], patterns, time.time(), file, _client())
+    granted, folders = answer["lease"], _folders_of(call, commands)
+    lease = CommandLease(granted["id"], granted["ttl"], patterns, folders, time.time(), file, _client())
     if_writable(session.id, home.write, file, lease._asdict())
     for files in home.unused(home.COMMANDS, _LONGEST_CALL, str).values():  # Of sessions that were killed.
         home.delete(files)
@@ -137,13 +149,28 @@ def _rules_for(session: Session, call: ToolCall) -> list[Rule]:
         rules += found.rules
         if found.mistakes:
             _tell_person(session, " ".join(found.mistakes[:3]))
-    commands = commands_run_by(call.event.command, call.folder)
-    return [rule for rule in rules if any(map(rule.pattern.fits, commands))]
+    return rules
+
+
+def _folders_of(call: ToolCall, commands: list[Command]) -> list[str]:
+    """One that is not known may be any."""
+    folders = {"/" if UNKNOWN in each.folder else os.path.realpath(each.folder) for each in commands}
+    return sorted({*call.parts, call.folder, *folders})
 
 
 def _client() -> int:
     """Past any shell that it started the hook with."""
     return next((each.pid for each in psutil.Process().parents() if each.name() not in (*SHELLS, "fish")), 1)
+
+
+def _advice(queued: dict[str, Any]) -> str:
+    advice = "You are in line, and will get mail at your turn, even if you have stopped by then. Run it again then."
+    own = (each for each in queued["conflicts"] if each["holder"] == queued["lease"]["holder"])
+    # The hub asks nobody to make way for itself, so it would wait behind its own server for ever.
+    if any(each["status"] == "granted" and each["taken_up"] and is_a_shell_command(each.get("owner")) for each in own):
+        earlier = "An earlier command of your own has it. If that will not finish by itself, as a server, end it first."
+        return f"{earlier} {advice}"
+    return f"{advice} Work on something else meanwhile, or stop. Do not go around it."
 
 
 def _denial(obstacle: str, advice: str) -> Denied:
