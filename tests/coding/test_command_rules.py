@@ -33,6 +33,7 @@ def test_a_rule_may_name_several_resources_and_a_reason(tmp_path):
         ('match = "make"\nlease = "db:a/../b"', 7, "is not a resource"),
         ('match = "make"\nlease = []', 7, "`lease` must be one line in quotes"),
         ('lease = "a:b"\nmatch = 3', 7, "`match` must be one line in quotes"),
+        ('match = "make\N{NO-BREAK SPACE}e2e"\nlease = "a:b"', 6, "the invisible character U+00A0"),
         ('match = "*"\nlease = "a:b"', 6, "must begin with the name of a program"),
         ('match = ""\nlease = "a:b"', 6, "must begin with the name of a program"),
         ('match = "A=1 make"\nlease = "a:b"', 6, "must begin with the name of a program"),

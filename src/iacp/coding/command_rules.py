@@ -87,8 +87,10 @@ def _rule(table: dict[str, object], where: str) -> Rule:
 def _text(key: str, value: object) -> str:
     if value is None:
         raise _Mistake("", f"`{key}` is missing")
-    if not (isinstance(value, str) and value.isprintable() and len(value) <= _LONGEST_TEXT):
+    if not (isinstance(value, str) and "\n" not in value and len(value) <= _LONGEST_TEXT):
         raise _Mistake(key, f"`{key}` must be one line in quotes, of at most {_LONGEST_TEXT} characters")
+    for unseen in (each for each in value if not each.isprintable()):
+        raise _Mistake(key, f"`{key}` has the invisible character U+{ord(unseen):04X}")
     return value
 
 
