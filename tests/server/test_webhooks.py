@@ -61,7 +61,8 @@ def test_a_signature_is_of_that_body_and_for_that_workspace(workspace, shared_hu
 
 def test_githubs_form_reads_like_its_json_and_its_other_events_are_accepted(workspace):
     sender = Sender.of(workspace)
-    assert sender.github("ping", {"zen": "Hello"}).text.startswith("Ignored")
+    assert sender.github("ping", {"zen": "Hello"}).text.startswith("The secret is right")
+    assert sender.github("push", {}).text.startswith("Ignored")
     sender.github(RED[0], urlencode({"payload": json.dumps(RED[1], ensure_ascii=False)}).encode())
     assert "Unit + e2e, 100% für" in workspace.admin.notes.list().notes[0].value
     assert sender.github(*RED).text == "Ignored: this, or something newer, has come before."

@@ -38,8 +38,9 @@ async def receive(hub: Hub, request: Request) -> str:
     body = await body_from(request.receive)
     signature = request.headers.get("x-hub-signature-256", "").removeprefix("sha256=")
     caller = await hub.access.authenticate_signature(workspace, body, signature)
-    news = translate(request.headers.get("x-github-event", ""), body)
-    outcomes = [await hub.take_in(caller, branches.report, each) for each in news]
+    if (event := request.headers.get("x-github-event", "")) == "ping":
+        return f"The secret is right. Checks and reviews will go to the workspace {workspace}."
+    outcomes = [await hub.take_in(caller, branches.report, each) for each in translate(event, body)]
     return " ".join(outcomes) or "Ignored: it is no result of a check, and no review, on a known branch."
 
 
