@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from iacp.protocol.owners import SHELL_COMMAND
 from tests.server.test_mcp import use
 from tests.support.machine import PROJECT
 from tests.support.team import checkout
@@ -59,6 +60,15 @@ def _(stage):
     yield "It is your turn"
 
 
+@promises("You are in line, and will get mail at your turn")
+def _(stage):
+    held = stage.peer.leases.acquire(resources=["x:1"]).lease
+    stage.me.leases.acquire(resources=["x:1"], owner=f"{SHELL_COMMAND}1", queue=True)
+    yield (PROJECT / "src/iacp/coding/command_leases.py").read_text()  # The hook says it, and not the hub.
+    stage.peer.leases.release(id=held.id)
+    yield "Run the command that had to wait"
+
+
 @promises("The answer will come as mail")
 def _(stage):
     yield stage.tool("post", text="Which?", to=["peer"], intent="request")
@@ -93,6 +103,7 @@ def _(stage):
 @promises("The next idle agent will be woken for it")
 def _(stage):
     yield stage.iacp("task", "create", "Build", "--dispatch")
+    assert "once it is ready" in stage.iacp("task", "create", "Ship", "--after", "1", "--dispatch")
     yield "has handed you task 1"
 
 

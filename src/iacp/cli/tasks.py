@@ -104,7 +104,9 @@ def print_tasks(found: list[Task]) -> None:
 
 
 def _dispatched(task: Task) -> str:
-    return " The next idle agent will be woken for it." if task.dispatch and task.status in ("ready", "waiting") else ""
+    if not (task.dispatch and task.status in ("ready", "waiting")):
+        return ""
+    return f" The next idle agent will be woken for it{' once it is ready' * (task.status == 'waiting')}."
 
 
 def _task_row(task: Task) -> list[str]:
