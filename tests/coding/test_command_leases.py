@@ -78,6 +78,14 @@ def test_a_like_command_of_another_project_does_not_keep_it(office, shop, site):
         assert site.leases() == []
 
 
+def test_a_process_that_shows_no_command_yet_may_be_its_command(office, shop, site):
+    """So it is for a moment at each `exec`."""
+    _, end = (a := office.coder(shop)).begin("Bash", command=f"{site.deploy} &")
+    with subprocess.Popen([""], executable="/bin/sh", cwd=shop, stdin=subprocess.PIPE):
+        end()
+        assert site.leases() == [(a.identity, "granted")]
+
+
 def test_a_command_in_the_background_keeps_it_after_going_to_another_folder(office, shop, site):
     os.mkfifo(shop / "pipe")
     (shop / site.deploy.split()[0]).write_text(f"#!/bin/sh\ncd /\ncat {str(shop / 'pipe')!r}\ntrue\n")

@@ -87,15 +87,12 @@ class CommandLease(NamedTuple):
         return is_open and psutil.pid_exists(self.client)
 
     def _is_running(self) -> bool:
-        """The command itself, or a shell that has it in its script."""
         patterns = [*map(Pattern, self.patterns)]
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                line = shlex.join(process.cmdline()) if process.create_time() > self.since - _START_SLACK else ""
-                if any(each.name in line for each in patterns) and self._began_here(process):
-                    commands = commands_run_by(line, f"/{UNKNOWN}")
-                    if any(pattern.fits(command) for pattern in patterns for command in commands):
-                        return True
+                is_new = process.create_time() > self.since - _START_SLACK
+                if is_new and _may_run(process, patterns) and self._began_here(process):
+                    return True
         return False
 
     def _began_here(self, process: psutil.Process) -> bool:
@@ -156,6 +153,15 @@ def _folders_of(call: ToolCall, commands: list[Command]) -> list[str]:
     """One that is not known may be any."""
     folders = {"/" if UNKNOWN in each.folder else os.path.realpath(each.folder) for each in commands}
     return sorted({*call.parts, call.folder, *folders})
+
+
+def _may_run(process: psutil.Process, patterns: list[Pattern]) -> bool:
+    """The command itself, or a shell that has it in its script."""
+    if not any(words := process.cmdline()):  # It is in the middle of `exec`, unless it is one of the kernel's.
+        return bool(process.exe())
+    line = shlex.join(words)
+    commands = commands_run_by(line, f"/{UNKNOWN}") if any(each.name in line for each in patterns) else []
+    return any(pattern.fits(command) for pattern in patterns for command in commands)
 
 
 def _client() -> int:
