@@ -67,12 +67,16 @@ def test_a_headless_run_is_briefed_tracked_guarded_and_held_until_its_work_is_do
 )
 def test_a_terminal_is_named_blocked_interrupted_woken_and_killed(hub, machine, client, flags, question):
     _, (session,) = sessions_of(machine, client)
-    terminal = open_terminal(session, *flags)
+
+    def see_its_name(terminal):
+        """At once, since a toast does not stay."""
+        (status,) = eventually(lambda: hub.admin.agents.statuses().statuses, patience=60)
+        terminal.wait_for(f"IACP calls this session {status.name}")
 
     def standing():
         return [(each.id, each.state, each.wake) for each in hub.admin.agents.list().agents]
 
-    terminal.wait_for(f"IACP calls this session {hub.admin.agents.statuses().statuses[0].name}")
+    terminal = open_terminal(session, *flags, on_prompt=see_its_name)
     session.use("lease", resources=["deploy:production"], ttl=86_400)
     session.model.answer(session.calls("bash", command="touch risky", description="A command"))
     eventually(lambda: standing() == [(session.identity, "blocked", "owner")])

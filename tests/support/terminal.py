@@ -50,8 +50,8 @@ class Terminal:
             process.kill()
 
 
-def open_terminal(client, *flags, env=None):
-    """Up to the model's first request."""
+def open_terminal(client, *flags, env=None, on_prompt=lambda terminal: None):
+    """Up to the model's first request, which a busy machine may send long after the prompt."""
     config = client.machine.home / ".codex/config.toml"
     needs_review = isinstance(client, Codex) and "trusted_hash" not in config.read_text()
     terminal = Terminal(client, *flags, env=env)
@@ -64,5 +64,6 @@ def open_terminal(client, *flags, env=None):
     terminal.wait_for(client.READY)
     client.heard = ""
     terminal.type("hello there")
+    on_prompt(terminal)
     client.listen()
     return terminal
