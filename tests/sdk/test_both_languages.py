@@ -99,7 +99,9 @@ class TestCalls:
 
     def test_a_busy_hub_and_a_failing_proxy_are_asked_again_under_one_key(self, workspace, start):
         busy = json.dumps({"code": "overloaded", "detail": "Busy.", "next_step": "Wait."})
-        answers, keys = [(503, busy), (502, "<h1>Bad gateway</h1>"), (200, "<h1>Sign in</h1>"), (200, "{}")], []
+        later_hubs = json.dumps({"code": "upgrading", "status": 503, "detail": "Soon.", "next_step": "Wait."})
+        pages = [(502, "<h1>Bad gateway</h1>"), (200, "<h1>Sign in</h1>")]
+        answers, keys = [(503, busy), (503, later_hubs), *pages, (200, "{}")], []
 
         def answer(request):
             keys.append(request.headers["Idempotency-Key"])
@@ -107,7 +109,7 @@ class TestCalls:
 
         with StandIn(answer) as hub:
             assert start(workspace, call("agents.leave"), url=hub.url, patience=60).says("answer") == {}
-        assert keys == [keys[0]] * 4
+        assert keys == [keys[0]] * 5
         assert keys[0]
 
     def test_a_long_wait_is_sent_in_parts_that_no_proxy_cuts(self, workspace, start):

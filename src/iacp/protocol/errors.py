@@ -1,5 +1,6 @@
 """Every way in which the hub says no: a stable code, what happened, and what to do next."""
 
+from functools import cached_property
 from typing import Any
 
 from pydantic import ValidationError
@@ -69,7 +70,7 @@ class Refusal(IacpError):
         super().__init__(code, detail, next_step)
         self.facts = facts
 
-    @property
+    @cached_property
     def status(self) -> int:
         return STATUS.get(self.code, 400)
 

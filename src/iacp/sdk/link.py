@@ -52,7 +52,9 @@ def _failure(url: str, response: httpx2.Response) -> IacpError:
         next_step = "The hub is older than this program. Upgrade it; for a local one, run `iacp stop`."
     facts.pop("title", None)
     facts.pop("status", None)
-    return Refusal(code, detail, next_step, **facts)
+    refusal = Refusal(code, detail, next_step, **facts)
+    refusal.status = response.status_code  # A later hub may have codes that are not in our table.
+    return refusal
 
 
 def _pauses(patience: float) -> Iterator[float]:
