@@ -14,6 +14,7 @@ from tests.support.postgres import Postgres
 from tests.support.team import Team
 
 pytest_plugins = ["iacp.handoff.testing"]
+pytest.register_assert_rewrite("tests.compatibility.sessions")
 
 # A run in the background starts with SIGINT ignored, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)

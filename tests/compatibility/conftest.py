@@ -4,8 +4,6 @@ import pytest
 
 from tests.support.releases import RELEASES, Installation
 
-pytest.register_assert_rewrite("tests.compatibility.sessions")
-
 
 @pytest.fixture(scope="session", params=[pytest.param(version, marks=pytest.mark.slow) for version in RELEASES])
 def release(request, tmp_path_factory):
