@@ -40,7 +40,7 @@ def test_it_is_held_for_the_call_and_the_next_agent_has_its_turn(office, shop, s
     assert (denial, site.leases()) == (None, [(a.identity, "granted")])
     a.listen()
     assert f"{site.resource} is leased by {a.identity}" in (denial := b.run(f"IACP_FORCE=1 {site.deploy}").denial)
-    assert "secret" not in denial
+    assert ("secret" in denial, "until its command ends." in denial) == (False, True)
     b.must(f"echo {site.deploy}")
 
     assert end() == ""

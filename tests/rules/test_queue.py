@@ -25,12 +25,20 @@ def test_with_no_policy_the_first_to_come_is_served_and_told_who_came_before(abc
     give_up(a, note="schema is v2")
     assert holders(a) == ["b"]
     assert a.take("x:1").status == "denied"
-    assert 'a@mac:1 held it before you ("migrate"), and left the note "schema is v2"' in b.mail()[0]
+    assert 'a@mac:1 held it before you ("migrate"). That ended with the note "schema is v2"' in b.mail()[0]
     assert b.inbox.gate().hold
     taken = b.take("x:1").lease
     assert (taken.id, taken.expires_in, taken.previous.note) == (queued.lease.id, 600, "schema is v2")
     assert taken.fence > first.fence
     assert [text.startswith("c@mac:1 is waiting") for text in b.mail()] == [True]
+
+
+def test_a_revokers_reason_reaches_the_next_holder_but_not_as_the_last_ones_words(team, abc):
+    a, b, _ = abc
+    held = a.take("x:1").lease
+    b.take("x:1", queue=True)
+    team.person("dana").leases.revoke(id=held.id, reason="it hangs")
+    assert b.mail()[0].endswith('a@mac:1 held it before you. That ended with the note "it hangs".')
 
 
 @pytest.mark.promise("quiet")

@@ -81,7 +81,7 @@ def ack(world: World, caller: Caller, command: Ack) -> Done:
     for id in command.ids:
         item = world.find(ItemEntry, id)
         if item is None or item.owner != caller.id:
-            raise not_found(f"item {id} in this inbox", "Use the ids that inbox.list gives.")
+            raise not_found(f"item {id} in this inbox", "List the inbox to see its ids.")
         if item.is_live:
             requests.dismiss(world, item)
     for message_id in command.messages:

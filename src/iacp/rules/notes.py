@@ -19,7 +19,7 @@ def set_note(world: World, caller: Caller, command: SetNote) -> OneNote:
     old = world.state.notes.get(key)
     if not value:
         if old is None:
-            raise not_found(f"note {quote(key)} to clear", "Use a key that notes.list gives.")
+            raise not_found(f"note {quote(key)} to clear", "List the notes to see their keys.")
         return OneNote(note=clear(world, old, caller.id) if old.value else old)
     if not (old and old.value) and sum(not each.is_from_a_webhook for each in _in_force(world)) >= limits.NOTES:
         raise Refusal("over_limit", f"A workspace has at most {limits.NOTES:,} notes.", "Clear some.")

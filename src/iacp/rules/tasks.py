@@ -210,7 +210,7 @@ def _change(world: World, type: str, task: TaskEntry) -> TaskEntry:
 def _known(world: World, id: int) -> TaskEntry:
     if task := world.find(TaskEntry, id):
         return task
-    raise not_found(f"task {id}", "Use an id that tasks.list gives.")
+    raise not_found(f"task {id}", "List the tasks to see their ids.")
 
 
 def _upstream(world: World, address: str) -> AgentEntry:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from iacp.protocol.durations import duration
+from iacp.protocol.owners import is_a_shell_command
 from iacp.protocol.quoting import label, quote_within
 from iacp.protocol.records import Agent, Lease, Task
 from iacp.rules.world import World
@@ -54,13 +55,16 @@ def held(world: World, lease: Lease, reader: str) -> str:
         return f"{what} is kept for {who(world, lease.holder)}, who was waiting for it, for another {left}."
     if lease.kind == "edit":
         return f"{what} is being edited by {who(world, lease.holder)}, and is leased for another {left}."
-    return f"{what} is leased by {lease.holder}{reason(lease.reason)} for another {left}."
+    # A command's lease is renewed for as long as it runs, so the time that is left says nothing.
+    lasts = "until its command ends" if is_a_shell_command(lease.owner) else f"for another {left}"
+    return f"{what} is leased by {lease.holder}{reason(lease.reason)} {lasts}."
 
 
 def previous(lease: Lease) -> str:
     if not (before := lease.previous):
         return ""
-    note = f", and left the note {gist(before.note, 400)}" if before.note else ""
+    # The note may be the hub's, or that of a person who revoked the lease.
+    note = f". That ended with the note {gist(before.note, 400)}" if before.note else ""
     return f"{before.holder} held it before you{reason(before.reason)}{note}."
 
 

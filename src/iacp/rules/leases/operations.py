@@ -227,4 +227,4 @@ def _without(lease: LeaseEntry, released: list[str]) -> list[str]:
 def known(world: World, id: int) -> LeaseEntry:
     if lease := world.find(LeaseEntry, id):
         return lease
-    raise not_found(f"lease {id}", "Use an id that leases.list gives.")
+    raise not_found(f"lease {id}", "List the leases to see their ids.")
