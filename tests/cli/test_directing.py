@@ -39,7 +39,7 @@ def test_a_pause_outlives_the_hub_shows_everywhere_and_cannot_be_lifted_from_ins
         assert machine.iacp(*command, cwd=shop, env=session.inside, check=False).returncode == 1
     status = machine.iacp("status").stdout
     assert status.startswith("PAUSED")
-    assert re.search(rf"^{session.name} .* paused ", status, re.MULTILINE)
+    assert re.search(rf"^{session.name} .* paused .* nobody ", status, re.MULTILINE)
     assert "PAUSED" in machine.iacp("status", "--line", input=session.payload("Status")).stdout
     assert session.identity in machine.iacp("resume", cwd=shop).stdout
     assert "go on with your work" in session.fire("Stop")["reason"]

@@ -74,6 +74,15 @@ def test_a_replica_passes_over_mail_that_another_answers_and_may_stop_without_ha
     assert eventually(results) == ["done"]
 
 
+def test_the_status_explains_a_replicas_lease_and_does_not_say_that_nobody_wakes_it(machine, workspace, start):
+    replica, _ = start(), give(workspace, "addressed", "job")
+    assert next_line(replica) == "job"
+    hub = {"IACP_URL": workspace.url, "IACP_TOKEN": workspace.agent_token, "IACP_AGENT": "onlooker@mac"}
+    status = machine.iacp("status", env=hub).stdout
+    (lease,) = [line for line in status.partition("Leases")[2].splitlines() if "inbox:" in line]
+    assert ("answering #" in lease, "nobody" in status) == (True, False)
+
+
 def test_replicas_that_see_a_task_together_do_it_once(workspace, start):
     replicas = [start(), start()]
     for number in range(10):

@@ -40,7 +40,7 @@ def serve(
     logs.start(as_json=log_format == "json", verbose=verbose)
 
     def greet(url: str) -> None:
-        say(f"The IACP hub is listening on {url}, with its data in {home.path()}.")
+        say(f"The IACP hub is listening on {url}, with the data folder {home.path()}.")
         if not (background or home.read(home.MACHINE_FILE).get("repositories")):
             say("Next: run `iacp setup` in a repository, then open your coding agents there.")
 

@@ -96,7 +96,8 @@ def _print_needs(heading: str, needs: list[Need]) -> None:
 def _agent_row(status: AgentStatus) -> list[str]:
     facts = [*status.doing, *(wait.text for wait in status.waits), status.holds and f"holds {status.holds}"]
     agent, doing = status.agent, "; ".join(map(excerpt, filter(None, facts)))
-    woken_by = {"owner": agent.person, "anyone": "anyone", "off": "nobody"}[agent.wake]
+    # A program, such as a resident agent, may listen for itself, and the hub cannot tell.
+    woken_by = {"owner": agent.person, "anyone": "anyone", "off": "nobody" if agent.checkout else ""}[agent.wake]
     return [
         status.name,
         agent.id,

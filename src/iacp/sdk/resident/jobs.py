@@ -49,13 +49,15 @@ class Worker:
     owner: str = field(default_factory=new_owner)
 
     async def answer(self, item: Item, is_last_try: bool) -> None:
+        doing = f"answering #{item.message_id}"
         # A message's claim keeps other identities away, and only from a request that names nobody.
-        reserve = ops.leases_acquire(resources=[f"{_INBOX}{item.id}"], ttl=self.claim_ttl, owner=self.owner)
+        mail = f"{_INBOX}{item.id}"
+        reserve = ops.leases_acquire(resources=[mail], reason=doing, ttl=self.claim_ttl, owner=self.owner)
         async with self._keeping(reserve) as reserved:
             if reserved.status != "granted" or not await self._is_open(item):
                 raise Refusal("already_claimed", f"A replica has taken message #{item.message_id}.", "")
             async with self._keeping(self._claim(item)) if item.offer else nullcontext():
-                await self._say_working(f"answering #{item.message_id}")
+                await self._say_working(doing)
                 try:
                     await self._reply(item)
                 except ThinkingFailed as failure:
