@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.machine import PROJECT, eventually
-from tests.support.model import Model, completion
+from tests.support.model import Model, response
 from tests.support.residents import has_joined, replies_to
 
 PAGE = (PROJECT / "docs/sdk.md").read_text()
@@ -17,7 +17,7 @@ EXAMPLES = re.findall(r"```(\w+)\n(.*?)```", PAGE, re.DOTALL)
 @pytest.mark.slow
 @pytest.mark.parametrize(("language", "code"), EXAMPLES, ids=range(len(EXAMPLES)))
 def test_the_example_runs(machine, hub, language, code):
-    model = Model(lambda *_: completion(text="Done."))
+    model = Model(lambda *_: response("Done."))
     variables = {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "none", "OPENAI_AGENTS_DISABLE_TRACING": "1"}
     (machine.home / "helper.md").write_text("Help.")
     command = [sys.executable, "-c", code] if language == "python" else [machine.command, *shlex.split(code)[1:]]

@@ -58,3 +58,11 @@ def completion(text=None, tool=None):
         "message": {"role": "assistant", "content": text, "tool_calls": calls},
     }
     return json.dumps({"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]})
+
+
+def response(text):
+    """An answer of OpenAI's Responses API."""
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    message = {"id": "1", "type": "message", "role": "assistant", "status": "completed", "content": content}
+    whole = {"id": "1", "object": "response", "created_at": 1, "model": "m", "status": "completed"}
+    return json.dumps({**whole, "output": [message]})
