@@ -8,7 +8,7 @@ import time
 import pytest
 
 from iacp.checkout.work import journal, observer
-from iacp.checkout.work.activity import Activity, Call
+from iacp.checkout.work.activity import Activity, Call, unused_folders
 from tests.support.coders import authors, listing, losses, recovery_in
 from tests.support.hooks import HookedSession
 from tests.support.machine import eventually
@@ -202,8 +202,19 @@ class TestLimits:
 
 
 def test_what_is_kept_for_a_checkout_that_nobody_uses_is_deleted(office, shop, pair):
-    folder = Activity(str(office.machine.data / "checkouts"), str(shop)).folder
-    office.sh(folder, "find . -exec touch -d '31 days ago' {} +")
+    used, unused = (Activity(str(office.machine.data / "checkouts"), root) for root in (str(shop), "/long/gone"))
+    unused.arrive("claude@mac:1")
+    office.sh(unused.folder, "find . -exec touch -d '31 days ago' {} +")
     office.coder(office.repository()).fire("SessionStart", source="startup")
-    eventually(lambda: not os.path.exists(folder))
-    assert os.listdir(os.path.dirname(folder))
+    eventually(lambda: not os.path.exists(unused.folder))
+    assert "src/new.py" in used.files_of_others(pair[1].identity)
+
+
+def test_a_folder_in_which_another_process_is_at_work_is_not_taken_for_unused(tmp_path):
+    for name in ("just made", "being written", "old"):
+        (tmp_path / name).mkdir()
+    # To a reader it is like a draft that is renamed after the folder was listed.
+    (tmp_path / "being written/draft").symlink_to("nowhere")
+    for name in ("being written", "old"):
+        os.utime(tmp_path / name, (0, 0))
+    assert unused_folders(str(tmp_path)) == [str(tmp_path / "old")]

@@ -232,6 +232,12 @@ def unused_folders(all_checkouts: str) -> list[str]:
     def below(folder: str) -> list[str]:
         return [os.path.join(folder, name) for name in os.listdir(folder)] if os.path.isdir(folder) else []
 
-    checkouts, oldest = below(all_checkouts), time.time() - KEPT_FOR
+    def is_unused(folder: str) -> bool:
+        try:
+            return all(os.stat(each).st_mtime < time.time() - KEPT_FOR for each in (folder, *below(folder)))
+        except FileNotFoundError:  # Another process is at work in it.
+            return False
+
+    checkouts = below(all_checkouts)
     folders = [*(each for checkout in checkouts for each in below(os.path.join(checkout, "reads"))), *checkouts]
-    return [each for each in folders if all(os.stat(file).st_mtime < oldest for file in below(each))]
+    return list(filter(is_unused, folders))
