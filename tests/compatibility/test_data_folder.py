@@ -16,7 +16,7 @@ import pytest
 from iacp.rules import entries
 from tests.compatibility.sessions import Session
 from tests.handoff.shop import Caller
-from tests.support.machine import IACP, Machine, Workspace
+from tests.support.machine import IACP, Machine, Workspace, free_port
 
 SHOP = {"repo": "github.com/acme/shop", "root": "/shop", "branch": "main"}
 CONFIGURATION = '[[rule]]\ntoken = "agents"\nresource = "deploy:*"\npriority = 5\nmax_ttl = "1h"\nmax_hold = "20m"\n'
@@ -366,7 +366,7 @@ def upgraded(release):
         (machine.data / "iacp.toml").write_text(CONFIGURATION)
         (machine.data / "machine.json").write_text('{"host": "mac"}')
         machine.enabled_repository()
-        published = serve(machine, port=0)
+        published = serve(machine, port=free_port())
         hub = Workspace(published["url"], published["token"], published["agent_token"])
         teams = {each: Team(machine, hub, f"team-{number}") for number, each in enumerate(STORIES)}
         halfway = {each: each(team) for each, team in teams.items()}

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import httpx2
@@ -29,6 +30,7 @@ REMOTE = "git@github.com:Acme/shop.git"
 OUTER_ENVIRONMENT = dict(os.environ)
 _TOOLS = [str(Path(found).parent) for tool in ("git", "node", "tmux") if (found := shutil.which(tool))]
 _PATH = os.pathsep.join(dict.fromkeys([*_TOOLS, "/usr/bin", "/bin"]))
+_PORTS_EACH = 500
 
 
 def eventually(look, patience=30):
@@ -41,8 +43,22 @@ def eventually(look, patience=30):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """It stays free until it is used, and while its server is restarted, as one that the kernel chose would not."""
+    for port in itertools.islice(_own_ports(), _PORTS_EACH):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("every port of this process is in use")
+
+
+@cache
+def _own_ports():
+    """A block below the ephemeral ports. A process has it for as long as it holds the first number as a UDP port."""
+    for first in range(20_000, 32_000, _PORTS_EACH):
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as claim:
+            claim.bind(("127.0.0.1", first))
+            claim.detach()
+            return itertools.cycle(range(first, first + _PORTS_EACH))
+    raise AssertionError("other runs of the tests have every block of ports")
 
 
 def is_listening(port):
@@ -136,8 +152,8 @@ class Machine:
     def json(self, *arguments, **how):
         return json.loads(self.iacp(*arguments, "--json", **how).stdout)
 
-    def serve(self, *arguments, port=0, **how):
-        process = self.start(self.command, "serve", "--port", port, *arguments, **how)
+    def serve(self, *arguments, port=None, **how):
+        process = self.start(self.command, "serve", "--port", port or free_port(), *arguments, **how)
         assert "listening" in process.stdout.readline()
         return RunningHub(self, process)
 
