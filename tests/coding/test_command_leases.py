@@ -44,6 +44,7 @@ def test_it_is_held_for_the_call_and_the_next_agent_has_its_turn(office, shop, s
     b.must(f"echo {site.deploy}")
 
     assert end() == ""
+    assert " for another " in site.admin.leases.acquire(resources=[site.resource]).obstacle
     assert "Run the command that had to wait" in b.stop()
     assert [b.must(site.deploy).output for _ in range(2)] == ["deployed\n"] * 2
     assert (site.leases(), b.stop()) == ([], None)

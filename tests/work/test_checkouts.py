@@ -204,6 +204,7 @@ class TestLimits:
 def test_what_is_kept_for_a_checkout_that_nobody_uses_is_deleted(office, shop, pair):
     used, unused = (Activity(str(office.machine.data / "checkouts"), root) for root in (str(shop), "/long/gone"))
     unused.arrive("claude@mac:1")
+    office.sh(unused.folder, "mkdir -p objects/ab reads/one && touch objects/ab/cd reads/one/file")
     office.sh(unused.folder, "find . -exec touch -d '31 days ago' {} +")
     office.coder(office.repository()).fire("SessionStart", source="startup")
     eventually(lambda: not os.path.exists(unused.folder))

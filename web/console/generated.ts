@@ -337,7 +337,7 @@ export interface Lease {
   upheld_by: string | null;
 }
 /**
- * Who held a resource before a waiter got it, why, and what they said on leaving.
+ * Who held a resource before a waiter got it, why, and their parting note or why it was taken from them.
  */
 export interface Previous {
   holder: string;

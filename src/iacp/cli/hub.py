@@ -34,7 +34,7 @@ def serve(
     verbose: Annotated[bool, typer.Option("--verbose", help="Also log each call.")] = False,
     background: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
-    """Run the hub, with its data in IACP_HOME."""
+    """Run the hub. Its data is in IACP_HOME, unless it is given another database."""
     from iacp.server import logs, process
 
     logs.start(as_json=log_format == "json", verbose=verbose)

@@ -114,7 +114,7 @@ class Item(Delivery):
 
 
 class Previous(Record):
-    """Who held a resource before a waiter got it, why, and what they said on leaving."""
+    """Who held a resource before a waiter got it, why, and their parting note or why it was taken from them."""
 
     holder: str
     reason: str = ""

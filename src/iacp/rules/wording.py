@@ -56,7 +56,8 @@ def held(world: World, lease: Lease, reader: str) -> str:
     if lease.kind == "edit":
         return f"{what} is being edited by {who(world, lease.holder)}, and is leased for another {left}."
     # A command's lease is renewed for as long as it runs, so the time that is left says nothing.
-    lasts = "until its command ends" if is_a_shell_command(lease.owner) else f"for another {left}"
+    is_running = is_a_shell_command(lease.owner) and lease.taken_up
+    lasts = "until its command ends" if is_running else f"for another {left}"
     return f"{what} is leased by {lease.holder}{reason(lease.reason)} {lasts}."
 
 

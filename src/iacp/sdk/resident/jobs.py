@@ -49,9 +49,8 @@ class Worker:
     owner: str = field(default_factory=new_owner)
 
     async def answer(self, item: Item, is_last_try: bool) -> None:
-        doing = f"answering #{item.message_id}"
+        doing, mail = f"answering #{item.message_id}", f"{_INBOX}{item.id}"
         # A message's claim keeps other identities away, and only from a request that names nobody.
-        mail = f"{_INBOX}{item.id}"
         reserve = ops.leases_acquire(resources=[mail], reason=doing, ttl=self.claim_ttl, owner=self.owner)
         async with self._keeping(reserve) as reserved:
             if reserved.status != "granted" or not await self._is_open(item):
